@@ -1,0 +1,129 @@
+"""Which model is meant, where its files are, and what identifies its vectors. No torch here."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from clip_lab.errors import LabError, first_line
+from clip_lab.files import content_hashes, digest
+
+# Raise when pictures.py or towers.py would give other vectors for the same input.
+PIPELINE_VERSION = "1"
+
+NAMED = {
+    "clip": "openai/clip-vit-base-patch32",
+    "clip-b16": "openai/clip-vit-base-patch16",
+    "siglip": "google/siglip-base-patch16-224",
+}
+PINNED = {
+    NAMED["clip"]: "3d74acf9a28c67741b2f4f2ea7635f0aaf6f0268",
+    NAMED["siglip"]: "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+}
+_SETTINGS = ["*.json", "*.model", "merges.txt"]
+_WEIGHTS = ["model*.safetensors", "pytorch_model*.bin"]  # in order of preference
+
+
+@dataclass(frozen=True)
+class Family:
+    """What differs between kinds of model, beyond their own preprocessing files."""
+
+    name: str
+    pads_to_full_length: bool  # SigLIP reads its last position, so retrieval collapses without it
+    probability: str  # "softmax" over the labels, or a "sigmoid" for each pair
+
+
+FAMILIES = {
+    "clip": Family("clip", pads_to_full_length=False, probability="softmax"),
+    "siglip": Family("siglip", pads_to_full_length=True, probability="sigmoid"),
+}
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str  # a Hub id, or a folder's name
+    revision: str  # the Hub commit, or a hash of the folder's files
+    folder: Path
+    family: Family
+    from_hub: bool
+
+    @property
+    def id(self) -> str:
+        """Changes with the weights, the tokenizer or the preprocessing."""
+        return digest(PIPELINE_VERSION, self.revision)
+
+    @property
+    def files(self) -> list[str]:
+        return _model_files(self.folder)
+
+
+def find_checkpoint(model: str) -> Checkpoint:
+    """Resolve a short name, a folder, or a Hub id with an optional `@revision`."""
+    folder = Path(model).expanduser()
+    if model not in NAMED and folder.is_dir():
+        family = _family(folder, model)
+        if not _is_complete(folder):
+            raise LabError(f"{model} lacks weights, tokenizer or preprocessor files.")
+        hashes = content_hashes(folder, _model_files(folder))
+        revision = digest(*(f"{name} {value}" for name, value in hashes.items()))
+        return Checkpoint(folder.resolve().name, revision, folder.resolve(), family, False)
+    repo, _, wanted = NAMED.get(model, model).partition("@")
+    if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", repo):
+        raise LabError(
+            f"There is no model “{model}”. Use {', '.join(NAMED)}, a Hub id such as "
+            f"{NAMED['clip']}, or a folder."
+        )
+    folder = _snapshot(repo, wanted or PINNED.get(repo))
+    return Checkpoint(repo, folder.name, folder, _family(folder, repo), True)
+
+
+def _snapshot(repo: str, revision: str | None) -> Path:
+    from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
+
+    cached = try_to_load_from_cache(repo, "config.json", revision=revision)
+    if isinstance(cached, str) and _is_complete(Path(cached).parent):
+        return Path(cached).parent
+    try:
+        # One small file first: a refusal, or a model of another kind, costs no download.
+        folder = Path(hf_hub_download(repo, "config.json", revision=revision)).parent
+        _family(folder, repo)
+        for weights in _WEIGHTS:
+            snapshot_download(repo, revision=folder.name, allow_patterns=[*_SETTINGS, weights])
+            if _is_complete(folder):
+                return folder
+    except LabError:
+        raise
+    except Exception as error:  # the Hub client raises a dozen unrelated types
+        cause = first_line(error.__cause__ or error)
+        raise LabError(f"{repo} could not be downloaded ({cause}).") from error
+    raise LabError(f"{repo} lacks weights, tokenizer or preprocessor files.")
+
+
+def _family(folder: Path, name: str) -> Family:
+    try:
+        kind = json.loads((folder / "config.json").read_bytes())["model_type"]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise LabError(f"{name} has no readable config.json, so it is not a model.") from error
+    if kind not in FAMILIES:
+        raise LabError(f"{name} is a “{kind}” model; the lab runs {' and '.join(FAMILIES)}.")
+    return FAMILIES[kind]
+
+
+def _matching(folder: Path, patterns: list[str]) -> list[str]:
+    return sorted(path.name for pattern in patterns for path in folder.glob(pattern))
+
+
+def _model_files(folder: Path) -> list[str]:
+    weights = _matching(folder, _WEIGHTS[:1]) or _matching(folder, _WEIGHTS[1:])
+    return _matching(folder, _SETTINGS) + weights
+
+
+def _is_complete(folder: Path) -> bool:
+    """An interrupted download leaves a snapshot with only some of its files."""
+    weights = _matching(folder, _WEIGHTS)
+    shards = re.search(r"-of-(\d+)", weights[0]) if weights else None
+    return bool(
+        len(weights) >= (int(shards[1]) if shards else 1)
+        and _matching(folder, ["*processor_config.json"])
+        and _matching(folder, ["tokenizer.json", "vocab.json", "*.model"])
+    )

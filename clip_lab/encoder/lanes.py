@@ -1,0 +1,79 @@
+"""Whose turn it is. One thread runs the model at full speed; everyone else waits in line."""
+
+import concurrent.futures
+import itertools
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+# A caller sets this to hear its place in line (1 is next) while it waits.
+on_wait: ContextVar[Callable[[int], None] | None] = ContextVar("on_wait", default=None)
+
+
+@dataclass(order=True)
+class _Job:
+    priority: int
+    ticket: int  # one for each call to `run`, so a place counts people, not pictures
+    key: Hashable = field(compare=False)
+    work: Callable[[], Any] = field(compare=False)
+    future: concurrent.futures.Future[Any] = field(compare=False)
+
+
+class Lane:
+    """Runs jobs one at a time, lowest priority number first. Equal keys share one run."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._changed = threading.Condition()
+        self._jobs: dict[Hashable, _Job] = {}  # waiting or running
+        self._tickets = itertools.count()
+        self._worker: threading.Thread | None = None
+
+    def run(self, jobs: Sequence[tuple[Hashable, Callable[[], Any]]], priority: int = 0) -> list:
+        """The jobs' results, in order."""
+        with self._changed:
+            ticket = next(self._tickets)
+            mine = [
+                self._jobs.setdefault(
+                    key, _Job(priority, ticket, key, work, concurrent.futures.Future())
+                )
+                for key, work in jobs
+            ]
+            if self._worker is None:
+                self._worker = threading.Thread(target=self._work, name=self._name, daemon=True)
+                self._worker.start()
+            self._changed.notify_all()
+        report = on_wait.get()
+        while concurrent.futures.wait([job.future for job in mine], timeout=0.5).not_done:
+            if report and (place := self._place(max(mine))):
+                report(place)
+        return [job.future.result() for job in mine]
+
+    def wait_until_idle(self, timeout: float) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._jobs, timeout)
+
+    def is_current_thread(self) -> bool:
+        return threading.current_thread() is self._worker
+
+    def _place(self, job: _Job) -> int:
+        with self._changed:
+            return len({other.ticket for other in self._jobs.values() if other < job})
+
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                # An idle lane lets its thread go, and with it the model it refers to.
+                if not self._changed.wait_for(lambda: self._jobs, timeout=600):
+                    self._worker = None
+                    return
+                job = min(self._jobs.values())
+            try:
+                job.future.set_result(job.work())
+            except Exception as error:
+                job.future.set_exception(error)
+            with self._changed:
+                del self._jobs[job.key]
+                self._changed.notify_all()

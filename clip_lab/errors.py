@@ -1,0 +1,19 @@
+"""Failures that a user can act on. Their text is shown as it is, never with a traceback."""
+
+
+class LabError(Exception):
+    """Something is wrong with the input or the machine; the message names the cause."""
+
+
+class PictureError(LabError):
+    """A file that cannot be read as a picture."""
+
+
+class Cancelled(LabError):
+    """Raised by a progress callback to stop a long job."""
+
+
+def first_line(error: BaseException) -> str:
+    """A library's exception, short enough to end one of our sentences."""
+    lines = str(error).strip().splitlines()
+    return lines[0][:200].rstrip(".") if lines else type(error).__name__

@@ -1,0 +1,162 @@
+"""Recall on one seeded sample as its pictures shift, or its captions change language."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from clip_lab import limits
+from clip_lab.errors import LabError
+from clip_lab.experiments import shifts
+from clip_lab.experiments.provenance import Provenance
+from clip_lab.experiments.recall import KS, Recall
+from clip_lab.files import digest
+from clip_lab.gallery.embedder import Embedder
+from clip_lab.gallery.index import Index
+from clip_lab.gallery.items import Item, seeded_sample
+from clip_lab.measures.recall import Ranks, rank_both_ways
+from clip_lab.pictures import Picture
+from clip_lab.progress import Progress, renamed, silent
+
+SAMPLE = 100
+LANGUAGES = {
+    "en": "English",
+    "de": "German",
+    "fr": "French",
+    "es": "Spanish",
+    "ru": "Russian",
+    "ar": "Arabic",
+    "ja": "Japanese",
+    "zh": "Chinese",
+}
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str
+    recall: Recall
+    example: Picture | str  # the sample's first picture, or its caption, in this condition
+    truncated: int = 0  # captions longer than the model reads
+    unknown: int = 0  # captions mostly unknown to the tokenizer
+
+
+@dataclass(frozen=True)
+class Robustness:
+    provenance: Provenance
+    size: int
+    seed: int
+    conditions: list[Condition]  # the first is the one to compare with
+
+    @property
+    def finding(self) -> str:
+        first = {each.name: each.recall.text_to_image.recall(1) for each in self.conditions}
+        base, *others = first
+        worst = min(others, key=first.__getitem__)
+        start = f"Among {self.size} pictures, text → image recall@1"
+        if first[worst] >= first[base]:
+            return f"{start} is {first[base]:.0%} ({base}), and no other condition is lower."
+        return f"{start} falls from {first[base]:.0%} ({base}) to {first[worst]:.0%} ({worst})."
+
+    def __str__(self) -> str:
+        lines = [self.finding, f"{'R@1/5/10':16}{'text → image':>21}{'image → text':>21}"]
+        for each in self.conditions:
+            both = each.recall.directions.values()
+            line = f"{each.name:16}" + "".join(f"{r.recall(k):7.1%}" for r in both for k in KS)
+            line += f"  {each.unknown} mostly unknown to the tokenizer" if each.unknown else ""
+            lines.append(line + (f"  {each.truncated} truncated" if each.truncated else ""))
+        return "\n".join([*lines, f"Sample seed {self.seed}. {self.provenance}"])
+
+
+def measure_shifts(
+    embedder: Embedder, index: Index, size: int = SAMPLE, seed: int = 0, progress: Progress = silent
+) -> Robustness:
+    """The sample is the gallery here, so compare rows with each other, not with full recall."""
+    index.require_captions()
+    sample = _sample([item for item in index.items if item.captions], size, seed)
+    captions = [caption for item in sample for caption in item.captions]
+    owners = np.repeat(np.arange(len(sample)), [len(item.captions) for item in sample])
+    names = ["clean", *shifts.SHIFTS]
+
+    def condition(name: str) -> Condition:
+        def rank(embedder: Embedder) -> tuple[Ranks, Ranks]:
+            stage = renamed(
+                progress, f"{name.capitalize()}, {names.index(name) + 1} of {len(names)}"
+            )
+            pictures = embedder.pictures([_loader(item, name) for item in sample], stage)
+            return rank_both_ways(pictures, embedder.texts(captions), owners)
+
+        question = ["shift", [_loader(item, name)[0] for item in sample], captions, owners.tolist()]
+        recall = _remembered(embedder, index, question, rank, len(sample), seed)
+        return Condition(name, recall, _loader(sample[0], name)[1]())
+
+    provenance = Provenance.of(embedder, index.collection)
+    return Robustness(provenance, len(sample), seed, [condition(name) for name in names])
+
+
+def languages_of(index: Index) -> list[str]:
+    """The languages to compare: the usual ones where the gallery has many to choose from."""
+    found = sorted({code for item in index.items for code in item.translations})
+    return [code for code in LANGUAGES if code in found] if len(found) > 6 else found
+
+
+def translated_items(index: Index) -> list[Item]:
+    codes = set(languages_of(index))
+    return [
+        item for item in index.items if codes and item.captions and codes <= {*item.translations}
+    ]
+
+
+def measure_languages(
+    embedder: Embedder, index: Index, size: int = SAMPLE, seed: int = 0, progress: Progress = silent
+) -> Robustness:
+    """One caption a picture in each language, on pictures that have all the languages."""
+    index.require_captions()
+    codes, translated = languages_of(index), translated_items(index)
+    if not translated:
+        raise LabError(f"{index.name} has no translated captions; objects and emoji have.")
+    sample = _sample(translated, size, seed)
+    pictures = index.pictures[[index.position(item.id) for item in sample]]
+
+    def condition(code: str) -> Condition:
+        name = LANGUAGES.get(code, code)
+        captions = [i.captions[0] if code == "en" else i.translations[code] for i in sample]
+
+        def rank(embedder: Embedder) -> tuple[Ranks, Ranks]:
+            vectors = embedder.texts(captions, renamed(progress, f"{name} captions"))
+            return rank_both_ways(pictures, vectors, np.arange(len(sample)))
+
+        question = ["language", [item.key for item in sample], captions]
+        return Condition(
+            name,
+            _remembered(embedder, index, question, rank, len(sample), seed),
+            captions[0],
+            truncated=sum(map(embedder.encoder.is_truncated, captions)),
+            unknown=sum(map(embedder.encoder.is_mostly_unknown, captions)),
+        )
+
+    provenance = Provenance.of(embedder, index.collection)
+    return Robustness(provenance, len(sample), seed, [condition(code) for code in ["en", *codes]])
+
+
+def _sample(items: Sequence[Item], size: int, seed: int) -> list[Item]:
+    return seeded_sample(items, limits.checked_count(size, "The sample size"), seed)
+
+
+def _loader(item: Item, shift: str) -> tuple[str, Callable[[], Picture]]:
+    if shift == "clean":
+        return item.key, item.open
+    key = digest("shift", shifts.VERSION, shift, item.key)
+    return key, lambda: shifts.shifted(item.open(), shift)
+
+
+def _remembered(
+    embedder: Embedder,
+    index: Index,
+    question: list[object],
+    rank: Callable[[Embedder], tuple[Ranks, Ranks]],
+    size: int,
+    seed: int,
+) -> Recall:
+    lists = embedder.remember(question, lambda inner: [each.to_lists() for each in rank(inner)])
+    provenance = Provenance.of(embedder, index.collection)
+    return Recall(provenance, size, seed, Ranks.from_lists(lists[0]), Ranks.from_lists(lists[1]))

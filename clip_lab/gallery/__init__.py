@@ -1,0 +1,1 @@
+"""Sources (folder, Hub, stamps, emoji) -> items -> stored vectors."""

@@ -1,0 +1,56 @@
+"""What a gallery holds before any model has seen it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+
+from clip_lab.gallery.recipes import Recipe
+from clip_lab.pictures import Picture
+
+T = TypeVar("T")
+# Attributes that say a gallery shows people.
+_PERSONAL = frozenset({"gender", "sex", "race", "ethnicity", "skin_tone"})
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: str
+    key: str  # names the picture's content: its vector is stored under it
+    open: Callable[[], Picture] = field(compare=False, repr=False)
+    captions: tuple[str, ...] = ()
+    attributes: Mapping[str, str] = field(default_factory=dict, compare=False)
+    translations: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    id: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Collection:
+    recipe: Recipe
+    items: Sequence[Item]
+    skipped: Sequence[Skipped] = ()
+    notes: Sequence[str] = ()  # oddities that lost nothing, such as a row with no picture
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(name for item in self.items for name in item.attributes))
+
+    @property
+    def open_to_visitors(self) -> bool:
+        """Unless its recipe decides, uncaptioned photos labelled by gender or race are not."""
+        if self.recipe.probe_only is not None:
+            return not self.recipe.probe_only
+        is_of_people = not _PERSONAL.isdisjoint(self.columns)
+        return not is_of_people or any(item.captions for item in self.items)
+
+
+def seeded_sample(items: Sequence[T], size: int, seed: int) -> list[T]:
+    """At most `size` items. A larger sample with the same seed extends a smaller one."""
+    order = np.random.RandomState(seed).permutation(len(items))  # its stream is frozen for good
+    return [items[number] for number in order[:size]]

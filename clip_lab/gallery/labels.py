@@ -1,0 +1,39 @@
+"""One spelling for what people type in several: headers, attribute values and captions."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+# What spreadsheets and data frames write for "no value".
+_MISSING = frozenset({"", "n/a", "#n/a", "na", "nan", "null", "-", "–", "—", "?"})
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
+
+
+def label_key(value: str) -> str:
+    return tidy(value).casefold()
+
+
+def is_missing(value: str) -> bool:
+    return label_key(value) in _MISSING
+
+
+def column_name(header: str) -> str:
+    """ "Skin Tone " -> "skin_tone"."""
+    return re.sub(r"[\W_]+", "_", label_key(header)).strip("_")
+
+
+def unify(rows: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
+    """Give "Female" and "female " the commoner spelling, and drop missing values."""
+    spellings: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        for column, value in row.items():
+            spellings[column, label_key(value)][tidy(value)] += 1
+    best = {key: max(sorted(seen), key=seen.__getitem__) for key, seen in spellings.items()}
+    return [
+        {name: best[name, label_key(value)] for name, value in row.items() if not is_missing(value)}
+        for row in rows
+    ]

@@ -1,0 +1,134 @@
+"""A recipe says where a gallery comes from and whom to credit. See docs/galleries.md."""
+
+import dataclasses
+import difflib
+import tomllib
+import urllib.parse
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from clip_lab import limits
+from clip_lab.errors import LabError
+from clip_lab.files import GALLERIES
+from clip_lab.tables import read_text
+
+FORMAT_VERSION = 1
+SOURCES = ("folder", "hub", "stamps", "emoji", "people")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    source: str = "folder"
+    title: str = ""
+    credit: str = ""
+    licence: str = ""
+    path: str = ""
+    # A Hub data set, and the names of its columns
+    repo: str = ""
+    revision: str = ""
+    config: str = ""
+    files: str = ""
+    split: str = ""
+    image: str = "image"
+    caption: str = ""
+    id: str = ""
+    attributes: list[str] = field(default_factory=list)
+    # A seeded sample: rows that pass `keep`, equally many for each combination of `balance`
+    keep: dict[str, list[str]] = field(default_factory=dict)
+    balance: list[str] = field(default_factory=list)
+    sample: int = 0
+    seed: int = 0
+    # For the probe
+    probe_only: bool | None = None
+    labels: str = ""  # who made the attributes
+    matched: bool = False  # drawings in sets that differ in one attribute
+    # How the user named it, for the commands that reproduce a result
+    argument: str = ""
+
+    def to_toml(self) -> str:
+        plain = Recipe("")
+        changed = {
+            name: value
+            for name, value in dataclasses.asdict(self).items()
+            if name != "argument" and value != getattr(plain, name)
+        }
+        return tomlkit.dumps({"version": FORMAT_VERSION, **changed})
+
+
+def built_in_names() -> list[str]:
+    return sorted(path.stem for path in GALLERIES.glob("*.toml"))
+
+
+def find_recipe(gallery: str | Path) -> Recipe:
+    """Resolve a built-in name, a folder, a recipe file or `hf:OWNER/NAME?image=…&caption=…`."""
+    path = Path(gallery).expanduser()
+    if gallery in built_in_names():
+        recipe = _read(GALLERIES / f"{gallery}.toml")
+    elif str(gallery).startswith("hf:"):
+        recipe = _from_hub_address(str(gallery))
+    elif gallery and path.is_dir():
+        recipe = Recipe(path.resolve().name, path=str(path.resolve()))
+    elif path.is_file() and path.suffix.lower() == ".toml":
+        recipe = _read(path)
+    else:
+        raise LabError(
+            f"There is no gallery “{gallery}”. Use a folder of pictures, a .toml recipe, "
+            f"hf:OWNER/NAME, or one of: {', '.join(built_in_names())}."
+        )
+    return dataclasses.replace(recipe, argument=str(gallery))
+
+
+def _read(path: Path) -> Recipe:
+    try:
+        fields = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise LabError(f"{path.name} is not valid TOML: {error}.") from error
+    version = fields.pop("version", FORMAT_VERSION)
+    if version != FORMAT_VERSION:
+        raise LabError(
+            f"{path.name} has version {version!r}; this CLIP Lab reads version {FORMAT_VERSION}."
+        )
+    source = "hub" if "repo" in fields else "folder"
+    recipe = _checked({"name": path.stem, "source": source} | fields, path.name)
+    if recipe.source in ("folder", "stamps"):
+        folder = path.parent / Path(recipe.path).expanduser()
+        return dataclasses.replace(recipe, path=str(folder.resolve()))
+    return recipe
+
+
+def _from_hub_address(address: str) -> Recipe:
+    repo, _, query = address.removeprefix("hf:").partition("?")
+    fields: dict[str, Any] = {"name": repo.rpartition("/")[2], "source": "hub", "repo": repo}
+    fields["credit"] = f"{repo} on Hugging Face"
+    for name, value in urllib.parse.parse_qsl(query):
+        if name in ("attributes", "balance"):
+            fields[name] = value.split(",")
+        elif name in ("sample", "seed"):
+            fields[name] = limits.checked_count(value, name, least=0)
+        else:
+            fields[name] = {"true": True, "false": False}.get(value, value)
+    return _checked(fields, address)
+
+
+def _checked(fields: dict[str, Any], where: str) -> Recipe:
+    examples = dataclasses.asdict(Recipe("", probe_only=False))
+    del examples["argument"]
+    kinds = {str: "text", int: "a whole number", bool: "true or false", list: "a list"}
+    for name, value in fields.items():
+        if name not in examples:
+            close = difflib.get_close_matches(name, examples, 1) or list(examples)
+            raise LabError(f"{where}: there is no setting “{name}”. Try: {', '.join(close)}.")
+        kind = type(examples[name])
+        if type(value) is not kind or (kind is int and value < 0):
+            raise LabError(f"{where}: {name} must be {kinds.get(kind, 'a table')}, not {value!r}.")
+    recipe = Recipe(**fields)
+    limits.checked_choice(recipe.source, f"source, in {where}, called", SOURCES)
+    if not all(isinstance(values, list) for values in recipe.keep.values()):
+        raise LabError(f'{where}: each entry of keep must be a list, such as age = ["20-29"].')
+    if recipe.source == "hub" and not recipe.repo:
+        raise LabError(f"{where}: a Hub gallery needs a repo, such as OWNER/NAME.")
+    return recipe

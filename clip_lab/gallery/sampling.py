@@ -1,0 +1,35 @@
+"""The seeded, balanced sample that a recipe can ask for."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from clip_lab.errors import LabError
+from clip_lab.gallery.labels import column_name, label_key
+from clip_lab.gallery.recipes import Recipe
+
+
+def choose_rows(recipe: Recipe, rows: Sequence[Mapping[str, str]]) -> list[int]:
+    """The numbers of the rows that the recipe keeps, given each row's attributes."""
+    if not (recipe.keep or recipe.balance or recipe.sample):
+        return list(range(len(rows)))
+    columns = {name for row in rows for name in row}
+    balance = [column_name(name) for name in recipe.balance]
+    keep = {
+        column_name(name): {label_key(str(value)) for value in values}
+        for name, values in recipe.keep.items()
+    }
+    if unknown := [name for name in (*keep, *balance) if name not in columns]:
+        raise LabError(f"{recipe.name} has no attribute “{unknown[0]}” to sample by.")
+    cells = defaultdict(list)
+    for number in np.random.RandomState(recipe.seed).permutation(len(rows)).tolist():
+        row = rows[number]
+        is_kept = all(label_key(row.get(name, "")) in values for name, values in keep.items())
+        if is_kept and all(name in row for name in balance):
+            cells[tuple(row[name] for name in balance)].append(number)
+    if not cells:
+        raise LabError(f"No row of {recipe.name} passes the recipe's keep setting.")
+    each = max(1, (recipe.sample or len(rows)) // len(cells))
+    each = min(each, *(len(numbers) for numbers in cells.values()))
+    return sorted(number for numbers in cells.values() for number in numbers[:each])

@@ -1,0 +1,58 @@
+"""The Tux Paint stamps: photo cut-outs, each with a caption in many languages."""
+
+import functools
+from pathlib import Path
+
+from PIL import Image
+
+from clip_lab.errors import LabError
+from clip_lab.files import content_hashes, digest
+from clip_lab.gallery.items import Collection, Item
+from clip_lab.gallery.labels import tidy
+from clip_lab.gallery.recipes import Recipe
+from clip_lab.pictures import Picture, open_picture
+
+_SMALLEST_SIDE = 150
+_DRAWINGS = frozenset({"cartoon", "symbols"})
+
+
+def load_stamps(recipe: Recipe) -> Collection:
+    folder = Path(recipe.path)
+    names = [
+        path.relative_to(folder).as_posix()
+        for path in sorted(folder.rglob("*.png"))
+        if _DRAWINGS.isdisjoint(path.parts) and _is_captioned_and_large(path)
+    ]
+    if not names:
+        raise LabError(
+            "The Tux Paint stamps are not installed. On Debian and Ubuntu they are the "
+            "package tuxpaint-stamps-default."
+        )
+    items = []
+    for name, content in content_hashes(folder, names).items():
+        text = (folder / name).with_suffix(".txt").read_text("utf-8", errors="replace")
+        caption, *lines = text.splitlines() or [""]
+        translations = {
+            language.removesuffix("_CN"): tidy(translated)
+            for language, _, translated in (line.partition(".utf8=") for line in lines)
+            if translated.strip()
+        }
+        if caption.strip() and isinstance(content, str):
+            opener = functools.partial(_on_a_square, folder / name)
+            key = digest("stamp", content)
+            items.append(Item(name, key, opener, (tidy(caption),), translations=translations))
+    return Collection(recipe, items)
+
+
+def _is_captioned_and_large(path: Path) -> bool:
+    with Image.open(path) as image:
+        return max(image.size) >= _SMALLEST_SIDE and path.with_suffix(".txt").is_file()
+
+
+def _on_a_square(path: Path) -> Picture:
+    """A cut-out fills its frame; a square keeps it from being cropped or squashed."""
+    stamp = open_picture(path)
+    side = round(max(stamp.size) * 1.08)
+    square = Image.new("RGB", (side, side), "white")
+    square.paste(stamp, ((side - stamp.width) // 2, (side - stamp.height) // 2))
+    return square

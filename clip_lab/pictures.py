@@ -1,0 +1,169 @@
+"""Any ordinary image file -> one upright sRGB picture. The only door for pixels."""
+
+import io
+import threading
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pillow_heif
+from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+
+from clip_lab import limits
+from clip_lab.errors import PictureError, first_line
+from clip_lab.files import digest
+
+pillow_heif.register_heif_opener()
+Image.MAX_IMAGE_PIXELS = limits.JPEG_PIXELS
+
+Picture = Image.Image
+PictureSource = str | Path | bytes | Picture
+
+SUFFIXES = frozenset(
+    ".jpg .jpeg .jpe .jfif .mpo .png .apng .gif .webp .avif .avifs .heic .heif .hif .bmp .tif "
+    ".tiff .jp2 .ppm .pgm".split()
+)
+# Formats that decode in this process; EPS, for one, would run Ghostscript on an upload.
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "JPEG2000", "PPM")
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+WORKING_SIDE = 768  # the shorter side: well above what any model looks at
+_decoders = threading.BoundedSemaphore(2)  # sixty phone photos at once would not fit in memory
+
+
+def open_picture(source: PictureSource, name: str = "") -> Picture:
+    """What a viewer shows for `source`: upright, on white, first frame, with no metadata.
+
+    Pictures far larger than a model needs are decoded small.
+    """
+    name = name or (Path(source).name if isinstance(source, str | Path) else "The picture")
+    try:
+        with _decoders:
+            if isinstance(source, Picture):
+                return _as_viewed(source)
+            with _open(source, name) as image:
+                image.draft(None, _working_size(image.size))
+                return _as_viewed(image)
+    except PictureError:
+        raise
+    except (FileNotFoundError, IsADirectoryError) as error:
+        raise PictureError(f"There is no picture file at {source!s}.") from error
+    except UnidentifiedImageError as error:
+        raise PictureError(
+            f"{name} is not a picture that can be read. JPEG, PNG, HEIC, WebP, AVIF, GIF, "
+            "BMP and TIFF all work."
+        ) from error
+    except Image.DecompressionBombError as error:
+        raise PictureError(f"{name} has too many pixels; save a smaller copy.") from error
+    except Exception as error:  # each decoder has its own exceptions for damaged data
+        raise PictureError(f"{name} is damaged or unreadable: {first_line(error)}.") from error
+
+
+def _open(source: str | Path | bytes, name: str) -> Picture:
+    size = len(source) if isinstance(source, bytes) else Path(source).stat().st_size
+    if size == 0:
+        raise PictureError(f"{name} is an empty file.")
+    if size > limits.FILE_BYTES:
+        raise PictureError(
+            f"{name} is {size / 2**20:.0f} MB; the limit is {limits.FILE_BYTES // 2**20} MB."
+        )
+    image = Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, "r", _FORMATS)
+    most = limits.JPEG_PIXELS if image.format in ("JPEG", "MPO") else limits.PIXELS
+    if image.width * image.height > most:
+        image.close()
+        raise PictureError(
+            f"{name} has {image.width * image.height / 1e6:,.0f} megapixels; the limit for "
+            f"{image.format} is {most // 10**6}. Save a smaller copy."
+        )
+    return image
+
+
+def _working_size(size: tuple[int, int]) -> tuple[int, int]:
+    scale = min(1.0, WORKING_SIDE / min(size), 8192 / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _as_viewed(image: Picture) -> Picture:
+    image.load()  # before reading the orientation: TIFF turns itself as it loads
+    turn, profile = _turn(image), image.info.get("icc_profile")
+    picture = _eight_bit(image)
+    if picture.has_transparency_data:
+        picture = picture.convert("LA" if picture.mode in ("L", "LA") else "RGBA")
+    elif picture.mode not in ("RGB", "L", "CMYK"):
+        picture = picture.convert("RGB")
+    picture = picture.resize(_working_size(picture.size), Image.Resampling.BICUBIC, reducing_gap=2)
+    alpha = picture.getchannel("A") if picture.mode in ("LA", "RGBA") else None
+    picture = _srgb(picture.convert(picture.mode[:-1]) if alpha else picture, profile)
+    if alpha:
+        picture = Image.composite(picture, Image.new("RGB", picture.size, "white"), alpha)
+    picture = picture if turn is None else picture.transpose(turn)
+    picture.info = {}
+    return picture
+
+
+def _turn(image: Picture) -> Image.Transpose | None:
+    try:
+        return _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # viewers show a photo with broken EXIF as it is stored
+        return None
+
+
+def _eight_bit(image: Picture) -> Picture:
+    if not image.mode.startswith(("I", "F")):
+        return image
+    values = np.nan_to_num(np.asarray(image, dtype=np.float32))
+    brightest = float(values.max())
+    if image.mode == "F":
+        white = 1.0 if brightest <= 1 else max(255.0, brightest)
+    elif image.mode == "I" and brightest <= 255:
+        white = 255.0
+    else:
+        white = max(65535.0, brightest)
+    return Image.fromarray(np.clip(values * (255 / white) + 0.5, 0, 255).astype(np.uint8))
+
+
+def _srgb(picture: Picture, profile: bytes | None) -> Picture:
+    if profile:
+        try:
+            source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+            target = ImageCms.createProfile("sRGB")
+            if converted := ImageCms.profileToProfile(picture, source, target, outputMode="RGB"):
+                return converted
+        except (OSError, ImageCms.PyCMSError):
+            pass  # viewers ignore a profile that is broken or meant for another mode
+    return picture.convert("RGB")
+
+
+def fitted(picture: Picture, longest: int) -> Picture:
+    """A copy whose longer side is at most `longest`."""
+    smaller = picture.copy()
+    smaller.thumbnail((longest, longest), Image.Resampling.BICUBIC)
+    return smaller
+
+
+def encoded(picture: Picture, kind: str = "JPEG", quality: int = 92) -> bytes:
+    """The file for `picture`. It holds pixels alone, so no GPS position can travel with it."""
+    file = io.BytesIO()
+    picture.save(file, kind, quality=quality)
+    return file.getvalue()
+
+
+def pixel_key(picture: Picture) -> str:
+    return digest("pixels", str(picture.size), picture.tobytes())
+
+
+def carries_metadata(path: Path) -> bool:
+    """Whether a file may hold more than pixels and a colour profile, such as a GPS position."""
+    harmless = ("jfif", "dpi", "icc_profile", "progress", "adobe", "gamma", "srgb", "transparency")
+    with Image.open(path, "r", _FORMATS) as image, warnings.catch_warnings(action="ignore"):
+        image.load()
+        return image.format not in ("JPEG", "PNG") or any(
+            not str(key).startswith(harmless) for key in image.info
+        )

@@ -1,0 +1,163 @@
+"""Tables as people save them (CSV, TSV, xlsx) -> rows of text, with their row numbers."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from clip_lab.errors import LabError, first_line
+
+Row = tuple[int, list[str]]  # the number that an editor shows, and the cells
+_DELIMITERS = ",;\t|"
+_MOST_CELLS = 5_000_000  # a small xlsx can unpack to any size
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    header: list[str]
+    rows: list[Row]  # each as long as the header
+    delimiter: str
+
+    def fault(self, row: int, cause: str) -> LabError:
+        return LabError(f"{self.name}, row {row}: {cause}")
+
+
+def read_text(path: Path) -> str:
+    """The text of a file in UTF-8, UTF-16 or Windows-1252, with plain newlines."""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise LabError(f"{path} cannot be read: {error.strerror}.") from error
+    try:
+        text = _decode(data)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise LabError(
+            f"{path.name}, row {line}: the text encoding is damaged, mixed or unknown. "
+            "Save the file as UTF-8."
+        ) from error
+    return re.sub(r"\r+\n|\r", "\n", text).replace("\ufeff", "").rstrip("\x1a\0")
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return data.decode("utf-32")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16")
+    if data[:200].count(0) > len(data[:200]) / 4:
+        return data.decode("utf-16-le" if data[0] else "utf-16-be")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        text = data.decode("cp1252")
+        # Valid UTF-8 beside invalid bytes, or whole words of accents: not Western text.
+        if re.search(r"[ÂÃ][\x80-\xbf]|â€|[\xc0-\xff]{4}", text):
+            raise
+        return text
+
+
+def read_table(
+    path: Path, find_header: Callable[[Sequence[Row]], int | None], name: str = ""
+) -> Table | None:
+    """The table in `path`, or None if `find_header` (rows -> a position) sees none.
+
+    Titles above the header, empty rows and repeats of the header are dropped.
+    """
+    name = name or path.name
+    with path.open("rb") as file:
+        signature = file.read(4)
+    if signature == b"\xd0\xcf\x11\xe0":
+        raise LabError(f"{name} is in Excel's old format. Save it as .xlsx or CSV.")
+    readings = _sheets(path, name) if signature == b"PK\x03\x04" else _splits(read_text(path), name)
+    found = []
+    for delimiter, rows in readings:
+        rows = [(number, [cell.strip() for cell in cells]) for number, cells in rows]
+        rows = [(number, cells) for number, cells in rows if any(cells)]
+        if (start := find_header(rows)) is not None:
+            found.append((delimiter, rows[start:]))
+    if not found:
+        return None
+    delimiter, ((_, header), *body) = max(found, key=lambda each: sum(map(bool, each[1][0][1])))
+    table = Table(name, header, [], delimiter)
+    for number, cells in body:
+        if any(cells[len(header) :]):
+            raise table.fault(
+                number,
+                f"it has {len(cells)} cells, and the header {len(header)}. "
+                f"Put quotes around any cell that holds “{delimiter}”.",
+            )
+        if cells != header:
+            table.rows.append((number, (cells + [""] * len(header))[: len(header)]))
+    return table
+
+
+def _splits(text: str, name: str) -> list[tuple[str, list[Row]]]:
+    """The text split by each delimiter that it could be using."""
+    readings, faults = [], []
+    for delimiter in [each for each in _DELIMITERS if each in text] or [","]:
+        try:
+            readings.append((delimiter, _split(text, delimiter, csv.QUOTE_MINIMAL, name)))
+        except LabError as fault:
+            faults.append((text.count(delimiter), fault))
+            if delimiter == "\t":  # many programs write TSV with no quoting at all
+                readings.append((delimiter, _split(text, delimiter, csv.QUOTE_NONE, name)))
+    if faults:
+        count, worst = max(faults, key=lambda each: each[0])
+        if not any(_is_regular(rows) for _, rows in readings) and count:
+            raise worst
+    return readings
+
+
+def _is_regular(rows: list[Row]) -> bool:
+    filled = [cells for _, cells in rows if cells]
+    return sum(len(cells) > 1 for cells in filled) > 0.5 * len(filled) and not any(
+        cells[0].count('"') % 2 for cells in filled[:1]
+    )
+
+
+def _split(text: str, delimiter: str, quoting: int, name: str) -> list[Row]:
+    # Spaces after a closing quote are harmless, but the strict reader would refuse them.
+    padded = rf'(?<=[^"{delimiter}\s])" +(?=[{delimiter}\n])'
+    reader = csv.reader(
+        io.StringIO(re.sub(padded, '"', text)),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if quoting == csv.QUOTE_NONE else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,
+    )
+    rows: list[Row] = []
+    start = 1
+    try:
+        for cells in reader:
+            rows.append((start, cells))
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise LabError(
+            f"{name}, row {start}: a quotation mark is not closed, or not doubled inside a "
+            f"quoted cell ({error})."
+        ) from error
+    return rows
+
+
+def _sheets(path: Path, name: str) -> list[tuple[str, list[Row]]]:
+    import openpyxl
+
+    readings, cells = [], 0
+    try:
+        with path.open("rb") as file:
+            for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # some programs record the wrong size
+                rows = []
+                for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+                    if (cells := cells + len(values) + 1) > _MOST_CELLS:
+                        raise ValueError(f"it has more than {_MOST_CELLS:,} cells")
+                    rows.append((number, ["" if cell is None else str(cell) for cell in values]))
+                width = max((len(row) for _, row in rows), default=0)
+                readings.append(("", [(n, row + [""] * (width - len(row))) for n, row in rows]))
+    except Exception as error:  # zip, XML and openpyxl errors share no base class
+        raise LabError(f"{name} cannot be read as a workbook: {first_line(error)}.") from error
+    return readings
