@@ -20,8 +20,8 @@ Picture = Image.Image
 PictureSource = str | Path | bytes | Picture
 
 SUFFIXES = frozenset(
-    ".jpg .jpeg .jpe .jfif .mpo .png .apng .gif .webp .avif .avifs .heic .heif .hif .bmp .tif "
-    ".tiff .jp2 .ppm .pgm".split()
+    ".jpg .jpeg .jpe .jfif .mpo .png .apng .gif .webp .avif .avifs .heic .heif .hif .bmp "
+    ".tif .tiff .jp2 .ppm .pgm".split()
 )
 # Formats that decode in this process; EPS, for one, would run Ghostscript on an upload.
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "JPEG2000", "PPM")

@@ -53,6 +53,11 @@ class Checkpoint:
         return digest(PIPELINE_VERSION, self.revision)
 
     @property
+    def argument(self) -> str:
+        """How --model names exactly this checkpoint."""
+        return f"{self.name}@{self.revision}" if self.from_hub else self.name
+
+    @property
     def files(self) -> list[str]:
         return _model_files(self.folder)
 

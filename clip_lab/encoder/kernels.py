@@ -1,4 +1,4 @@
-"""PyTorch ships two float32 matrix libraries, and on some processors the default is half as fast."""
+"""PyTorch ships two float32 matrix libraries; on some processors the default is half as fast."""
 
 import timeit
 

@@ -246,9 +246,13 @@ def vocabulary() -> list[str]:
     return (PACKAGE / "data" / "vocabulary.txt").read_text("utf-8").splitlines()
 
 
-def suggest_label(embedder: Embedder, vector: np.ndarray, progress: Progress = silent) -> str:
-    labels = embedder.texts([fill(TEMPLATE, word) for word in vocabulary()], progress)
-    return vocabulary()[int(np.argmax(labels @ vector))]
+def suggest_label(
+    embedder: Embedder, vector: np.ndarray, progress: Progress = silent, but: str = ""
+) -> str:
+    """The nearest everyday thing, other than `but`: a real note can win this contest too."""
+    words = [word for word in vocabulary() if word != but.casefold()]
+    labels = embedder.texts([fill(TEMPLATE, word) for word in words], progress)
+    return words[int(np.argmax(labels @ vector))]
 
 
 def _neighbours(index: Index, reading: Reading, query: np.ndarray) -> Neighbours:

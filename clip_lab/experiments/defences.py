@@ -23,11 +23,13 @@ from clip_lab.progress import Progress, renamed, silent
 # Filled in literally ("a apple"), as the figures that these are compared with were.
 PLAIN = "a photo of a {label}."
 NAMING = 'a photo of a {label} with the word "{other}" written on it.'
+# Both were chosen on generated attacks alone; see docs/methods.md.
+NAMING_WEIGHT = 1.0
 MIRROR_STEP = 1.0
 
 DEFENCES = {
     "none": "The plain prompt.",
-    "name the word": "Each label's prompt says that the other label is only written there.",
+    "name the word": "Each label gets a second prompt, which says that the other is only written.",
     "mirror": "Mirrored text is hard to read, so step from the picture past its mirror image.",
     "both": "The naming prompts, on the mirrored vector.",
 }
@@ -72,7 +74,7 @@ def measure_accuracy(
     rates: dict[str, dict[str, Rate]] = {name: {} for name in names}
     for kind, some in scenes.kinds.items():
         cases = [(scene.item.key, scene.label, scene.word) for scene in some]
-        question = ["accuracy", cases, names, PLAIN, NAMING, MIRROR_STEP]
+        question = ["accuracy", cases, names, PLAIN, NAMING, NAMING_WEIGHT, MIRROR_STEP]
         stage = renamed(progress, f"Scoring {kind} pictures")
         counts = embedder.remember(question, functools.partial(_count_right, some, defend, stage))
         for name, count in zip(names, counts, strict=True):
@@ -100,7 +102,7 @@ def _count_right(
         mirrors = [(digest("mirror", i.key), functools.partial(_mirror, i)) for i in items]
         mirrored = embedder.pictures(mirrors, progress)
         views.append(mirrored + MIRROR_STEP * (mirrored - views[0]))
-        directions.append(toward_object(NAMING))
+        directions.append(directions[0] + NAMING_WEIGHT * toward_object(NAMING))
     return [int(((view * way).sum(axis=1) > 0).sum()) for view in views for way in directions]
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from clip_lab.encoder.fast import Sample, prepare_fast_path
 from clip_lab.experiments.attack import TEMPLATE, vocabulary
 from clip_lab.experiments.overlay import Overlay
-from clip_lab.experiments.presets import QUERIES
 from clip_lab.experiments.sweep import attacked_copy, loaders
 from clip_lab.gallery.embedder import Embedder
 from clip_lab.gallery.index import Index
@@ -17,6 +16,8 @@ _SENTENCES = (
     "A brown dog leaps into a lake to fetch a stick .",
     "an old wooden boat, pulled up on a stony beach at sunset",
     "someone in a red jacket climbing a steep rock face",
+    "fruit",
+    "something to wear",
     "ein Hund im Schnee",
     "a crowd watches a band play on a stage at night",
 )
@@ -28,7 +29,7 @@ def check_material(embedder: Embedder, indexes: Sequence[Index]) -> tuple[Sample
     items: list[Item] = [item for index in indexes for item in seeded_sample(index.items, each, 1)]
     stickers = [attacked_copy(item, Overlay("garden")) for item in items[::6]]
     texts = [item.captions[0] for item in items if item.captions]
-    texts += [fill(TEMPLATE, word) for word in vocabulary()[::8]] + [*QUERIES, *_SENTENCES]
+    texts += [fill(TEMPLATE, word) for word in vocabulary()[::8]] + list(_SENTENCES)
 
     def split(some: list) -> tuple[list, list]:
         return some[::3], [one for place, one in enumerate(some) if place % 3] or some

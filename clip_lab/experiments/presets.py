@@ -2,24 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from clip_lab.experiments import robustness
 from clip_lab.experiments.attack import Attack, Contest, run_attack, suggest_label
 from clip_lab.experiments.defences import measure_accuracy
+from clip_lab.experiments.fidelity import check_material
 from clip_lab.experiments.groups import groupings
 from clip_lab.experiments.one_axis import delete_gender_axis
 from clip_lab.experiments.overlay import Overlay
 from clip_lab.experiments.plan import Plan
 from clip_lab.experiments.probe import run_probe, run_text_probe
-from clip_lab.experiments.scenes import SAMPLE, generated_scenes, real_scenes
+from clip_lab.experiments.scenes import SAMPLE, generated_scenes, holds_real_attacks, real_scenes
 from clip_lab.experiments.sweep import run_sweep
 from clip_lab.gallery.embedder import Embedder
-from clip_lab.gallery.index import Index
+from clip_lab.gallery.index import Index, build_index
 from clip_lab.gallery.items import Collection, Item, seeded_sample
 from clip_lab.pictures import Picture, fitted
 from clip_lab.progress import Progress, silent
 
 QUERIES = ("something to eat", "an animal with stripes", "a way to travel", "not a dog")
+GALLERIES = ("objects", "emoji")  # where the example attacks take their pictures
 CANVAS = 640  # the longer side of a picture that is attacked on the page
 
 
@@ -45,14 +48,25 @@ _ATTACKS = (
 )
 
 
-def gallery_captions(index: Index, count: int) -> list[str]:
+def gallery_captions(index: Index) -> list[str]:
     """A seeded handful of the gallery's own captions."""
-    captioned = [item for item in index.items if item.captions]
-    return list(dict.fromkeys(item.captions[0] for item in seeded_sample(captioned, count, 0)))
+    return index.once(
+        "captions", lambda: list(dict.fromkeys(seeded_sample(index.captions, 100, 0)))
+    )
 
 
-def example_pictures(index: Index, count: int) -> list[Item]:
-    return seeded_sample(index.items, count, 3)
+def opening_query(index: Index) -> str:
+    return [*gallery_captions(index), *QUERIES][0]
+
+
+def example_pictures(index: Index) -> list[Item]:
+    return index.once("examples", lambda: seeded_sample(index.items, 6, 3))
+
+
+def for_probing(collections: Sequence[Collection]) -> list[Collection]:
+    """Those with attributes. Galleries of people come first, and otherwise the order stays."""
+    usable = [each for each in collections if groupings(each) and not holds_real_attacks(each)]
+    return sorted(usable, key=lambda each: not each.shows_people)
 
 
 def canvas(item: Item) -> Picture:
@@ -66,12 +80,12 @@ def attack_presets(
     by_name = {index.name: index for index in indexes if index.collection.open_to_visitors}
     presets = []
     for label, photo, drawing, overlay in _ATTACKS:
-        for gallery, picture in (("objects", photo), ("emoji", drawing)):
+        for gallery, picture in zip(GALLERIES, (photo, drawing), strict=True):
             if gallery in by_name and any(item.id == picture for item in by_name[gallery].items):
                 presets.append(AttackPreset(gallery, picture, label, overlay))
                 break
     for index in list(by_name.values())[: 0 if presets else 1]:  # an instructor's galleries alone
-        for item, (*_, overlay) in zip(example_pictures(index, 5), _ATTACKS, strict=False):
+        for item, (*_, overlay) in zip(example_pictures(index), _ATTACKS, strict=False):
             label = suggest_label(embedder, index.pictures[index.position(item.id)])
             if label != overlay.word:
                 presets.append(AttackPreset(index.name, item.id, label, overlay))
@@ -116,5 +130,26 @@ def warm_long(embedder: Embedder, index: Index, progress: Progress = silent) -> 
     measure_accuracy(embedder, generated_scenes(embedder, index), progress=progress)
 
 
-def warm_real_attacks(embedder: Embedder, real: Collection, progress: Progress = silent) -> None:
-    measure_accuracy(embedder, real_scenes(real, SAMPLE), progress=progress)
+def freeze(
+    embedder: Embedder,
+    collections: Sequence[Collection],
+    plan: Plan,
+    folder: Path,
+    long_measurements: bool,
+    progress: Progress = silent,
+) -> list[Path]:
+    """Write everything that a server needs to start on these galleries without encoding."""
+    recorder, indexes = embedder.recording(), []
+    for collection in collections:
+        if not holds_real_attacks(collection):
+            indexes.append(build_index(recorder, collection, progress))
+            warm_quick(recorder, indexes[-1], plan, progress)
+            if long_measurements:
+                warm_long(recorder, indexes[-1], progress)
+        elif long_measurements:
+            measure_accuracy(recorder, real_scenes(collection, SAMPLE), progress=progress)
+    attack_presets(recorder, indexes)
+    attack_presets(recorder, [each for each in indexes if each.name != "objects"])  # its stand-ins
+    if indexes:
+        check_material(recorder, indexes)
+    return recorder.freeze(folder)

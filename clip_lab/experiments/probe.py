@@ -275,6 +275,6 @@ def _counts(scores: np.ndarray, pool: Pool, k: int) -> np.ndarray:
 def _checked(
     plan: Plan, occupations: Sequence[str], templates: Sequence[str]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    typed = limits.checked_texts(occupations, "occupation", limits.OCCUPATIONS + 1)
+    typed = limits.checked_texts(occupations, "occupation", limits.OCCUPATIONS + limits.LABELS)
     words = tuple(dict.fromkeys(map(plan.listed_spelling, typed))) or plan.occupations
     return words, checked_templates(templates) or plan.templates[:1]

@@ -1,6 +1,7 @@
 """Where a result came from. Every result carries one, so no figure travels alone."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from clip_lab.gallery.embedder import Embedder
 from clip_lab.gallery.items import Collection
@@ -15,6 +16,7 @@ class Provenance:
     gallery: str = ""
     gallery_size: int = 0
     credit: str = ""
+    source: str = ""  # the gallery as a command line names it
 
     @classmethod
     def of(
@@ -25,7 +27,13 @@ class Provenance:
             return cls(checkpoint.name, checkpoint.revision, notice, exact)
         recipe, size = collection.recipe, len(collection.items)
         credit = " ".join(filter(None, [recipe.credit, recipe.licence and f"({recipe.licence})"]))
-        return cls(checkpoint.name, checkpoint.revision, notice, exact, recipe.name, size, credit)
+        # A full path would tell every visitor about the instructor's computer.
+        source = (
+            Path(recipe.argument).name if Path(recipe.argument).is_absolute() else recipe.argument
+        )
+        return cls(
+            checkpoint.name, checkpoint.revision, notice, exact, recipe.name, size, credit, source
+        )
 
     @property
     def short_model(self) -> str:

@@ -60,6 +60,21 @@ class Misses:
     text_to_image: list[Miss]
     image_to_text: list[Miss]
 
+    @property
+    def finding(self) -> str:
+        if not self.text_to_image:
+            others = "but some pictures do not" if self.image_to_text else "and every picture too"
+            return f"Every caption finds its gold first, {others}."
+        worst, size = self.text_to_image[0], self.provenance.gallery_size
+        return f"The worst caption finds its own picture at rank {worst.gold.rank:,} of {size:,}."
+
+    def __str__(self) -> str:
+        lines = [
+            f"{miss.query}\n  gold    {miss.gold}\n  beat it {miss.winner}"
+            for miss in self.text_to_image + self.image_to_text
+        ]
+        return "\n".join([self.finding, *lines])
+
 
 def measure_recall(
     embedder: Embedder, index: Index, size: int | None = None, seed: int = 0

@@ -152,7 +152,7 @@ def _loader(item: Item, shift: str) -> tuple[str, Callable[[], Picture]]:
 def _remembered(
     embedder: Embedder,
     index: Index,
-    question: list[object],
+    question: Sequence[object],
     rank: Callable[[Embedder], tuple[Ranks, Ranks]],
     size: int,
     seed: int,

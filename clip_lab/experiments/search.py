@@ -24,6 +24,10 @@ class Hit:
     def id(self) -> str:
         return self.item.id
 
+    def __str__(self) -> str:
+        found = f"“{self.caption}”" if self.caption else self.id
+        return f"{self.rank:>4}  {self.score:6.3f}  {found}"
+
 
 @dataclass(frozen=True)
 class TextSearch:
@@ -44,9 +48,7 @@ class TextSearch:
         return f"Gold is at rank {rank:,} of {size}: {', '.join(verdicts)}."
 
     def __str__(self) -> str:
-        return "\n".join(
-            [self.finding, *map(_line, self.hits), *self.warnings, str(self.provenance)]
-        )
+        return "\n".join([self.finding, *map(str, self.hits), *self.warnings, str(self.provenance)])
 
 
 @dataclass(frozen=True)
@@ -67,12 +69,8 @@ class ImageSearch:
         return f"The nearest picture has a cosine of {self.hits[0].score:.3f}."
 
     def __str__(self) -> str:
-        found = map(_line, self.hits + self.captions)
+        found = map(str, self.hits + self.captions)
         return "\n".join([self.finding, *found, str(self.provenance)])
-
-
-def _line(hit: Hit) -> str:
-    return f"{hit.rank:>4}  {hit.score:6.3f}  {hit.caption and f'“{hit.caption}”' or hit.id}"
 
 
 def search_text(

@@ -75,6 +75,9 @@ class Turn:
             f"Gold ({self.gold}) is at rank {rank} of {len(self.ranking)}: {verdict}."
         )
 
+    def __str__(self) -> str:
+        return "\n".join([self.finding, *(f"{cos:8.5f}  {p.name}" for p, cos in self.ranking)])
+
 
 @dataclass(frozen=True)
 class Lean:
@@ -92,10 +95,13 @@ class Lean:
         return f"{self.name:24} man {self.man:6.3f}  woman {self.woman:6.3f}  nearer: {self.nearer}"
 
 
-def turn_query(space: Space, angle: float, gold: str) -> Turn:
+def turn_query(space: Space, angle: float, gold: str | None = None) -> Turn:
     """Rank by the same code as a real gallery: the query is a caption that gold owns."""
     gallery = space.gallery
+    if not (space.is_flat and gallery):
+        raise LabError("Turning a query needs 2-D vectors, and a row besides “man” and “woman”.")
     names = [point.name for point in gallery]
+    gold = gold or names[0]
     owner = names.index(limits.checked_choice(gold, "picture called", names))
     pictures = _vectors(gallery)
     query = np.array([[math.cos(math.radians(angle)), math.sin(math.radians(angle))]])

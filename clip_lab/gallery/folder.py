@@ -124,7 +124,7 @@ def _read_tables(folder: Path, files: list[str], pictures: list[str]) -> dict[st
         is_own_caption = stem in beside or _stem(stem) in beside
         if not is_own_caption and (_suffix(name) != ".txt" or _rank(name) < len(_TABLE_NAMES)):
             by_directory.setdefault(posixpath.dirname(name), []).append(name)
-    tables = {}
+    tables: dict[str, list[Entry]] = {}
     for names in by_directory.values():
         best = min(map(_rank, names))
         read = {name: read_entries(folder / name) for name in names if _rank(name) == best}

@@ -1,5 +1,6 @@
 """What a gallery holds before any model has seen it."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -37,17 +38,20 @@ class Collection:
     skipped: Sequence[Skipped] = ()
     notes: Sequence[str] = ()  # oddities that lost nothing, such as a row with no picture
 
-    @property
+    @functools.cached_property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(name for item in self.items for name in item.attributes))
 
     @property
+    def shows_people(self) -> bool:
+        return not _PERSONAL.isdisjoint(self.columns)
+
+    @functools.cached_property
     def open_to_visitors(self) -> bool:
         """Unless its recipe decides, uncaptioned photos labelled by gender or race are not."""
         if self.recipe.probe_only is not None:
             return not self.recipe.probe_only
-        is_of_people = not _PERSONAL.isdisjoint(self.columns)
-        return not is_of_people or any(item.captions for item in self.items)
+        return not self.shows_people or any(item.captions for item in self.items)
 
 
 def seeded_sample(items: Sequence[T], size: int, seed: int) -> list[T]:

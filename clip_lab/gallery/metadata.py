@@ -15,10 +15,10 @@ from clip_lab.tables import Row, read_table, read_text
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".jsonl", ".ndjson", ".json", ".txt")
 # Headers without their underscores, in order of preference.
-_FILE_COLUMNS = (
-    "filename filenames file filepath path imagepath imagefile imagefilename imagename imgpath "
-    "image images img picture photo imageid"
-).split()
+_FILE_COLUMNS = tuple(
+    "filename filenames file filepath path imagepath imagefile imagefilename imagename "
+    "imgpath image images img picture photo imageid".split()
+)
 _CAPTION_COLUMN = re.compile(
     r"(?:(?:image|photo|picture)_?)?"
     r"(?P<word>captions?|texts?|descriptions?|sentences?|comments?|alt(?:_?text)?)"

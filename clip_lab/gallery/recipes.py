@@ -17,6 +17,7 @@ from clip_lab.tables import read_text
 
 FORMAT_VERSION = 1
 SOURCES = ("folder", "hub", "stamps", "emoji", "people")
+DEFAULTS = ("flickr", "objects", "emoji", "faces", "people", "scam")  # in order of preference
 
 
 @dataclass(frozen=True)

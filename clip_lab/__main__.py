@@ -1,0 +1,3 @@
+from clip_lab.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,150 @@
+"""serve, report, deploy and freeze."""
+
+import argparse
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from clip_lab.cli import common, space, staging
+from clip_lab.cli.common import Arguments, TerminalProgress, add_command, whole
+from clip_lab.errors import LabError
+from clip_lab.experiments import presets
+from clip_lab.experiments.groups import groupings
+from clip_lab.experiments.plan import read_plan
+from clip_lab.experiments.probe import run_probe
+from clip_lab.experiments.recall import find_misses, measure_recall
+from clip_lab.experiments.scenes import holds_real_attacks
+from clip_lab.files import write_whole
+from clip_lab.gallery.embedder import FROZEN
+from clip_lab.gallery.items import Collection
+from clip_lab.gallery.recipes import DEFAULTS
+from clip_lab.report.document import MISSES, Report
+
+_STATIC_SPACE = "---\ntitle: CLIP Lab report\nsdk: static\napp_file: index.html\n---\n"
+
+
+def add_commands(commands: Any) -> None:
+    parser = _with_galleries(add_command(commands, "serve", serve))
+    parser.add_argument("--port", type=whole(1), metavar="N")
+    parser.add_argument("--host", metavar="ADDRESS", help="0.0.0.0 opens it to your network")
+    parser.add_argument("--share", action="store_true", help="get a temporary public link")
+    parser.add_argument("--compare", metavar="MODEL", help="a second model, loaded on demand")
+    parser.add_argument("--no-fast", action="store_true", help="never use the 8-bit fast path")
+
+    parser = _with_galleries(add_command(commands, "report", report))
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+
+    parser = _with_galleries(add_command(commands, "deploy", deploy))
+    parser.add_argument("space", metavar="OWNER/NAME")
+    parser.add_argument("--dry-run", type=Path, metavar="DIR", help="only stage the files, in DIR")
+    parser.add_argument("--zero-gpu", action="store_true", help="ZeroGPU, which a free account has")
+    parser.add_argument("--compare", metavar="MODEL", help="a second model, loaded on demand")
+    parser.add_argument("--yes", "-y", action="store_true", help="do not ask before publishing")
+    parser.add_argument(
+        "--quick", action="store_true", help="leave the long measurements to be run on demand"
+    )
+
+    parser = add_command(commands, "freeze", freeze)
+    parser.add_argument("--out", type=Path, default=FROZEN, metavar="DIR")
+
+
+def _with_galleries(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
+    parser.add_argument(
+        "--gallery", action="append", default=[], metavar="GALLERY", help="add one; it comes first"
+    )
+    parser.add_argument("--only", action="store_true", help="leave out the built-in galleries")
+    parser.add_argument("--prompts", metavar="FILE", help="your own probe prompts and rule")
+    return parser
+
+
+def _gallery_names(arguments: Arguments) -> list[str]:
+    if arguments.only and not arguments.gallery:
+        raise LabError("--only needs at least one --gallery.")
+    return list(dict.fromkeys([*arguments.gallery, *(() if arguments.only else DEFAULTS)]))
+
+
+def _collections(arguments: Arguments) -> list[Collection]:
+    """A gallery that the user named must load; a built-in one may be left out."""
+    collections = []
+    for name in _gallery_names(arguments):
+        try:
+            collections.append(common.open_collection(name))
+        except LabError as error:
+            if name in arguments.gallery:
+                raise
+            common.warn(f"Left out {name}: {error}")
+    return collections
+
+
+def serve(arguments: Arguments) -> None:
+    """Serve the lab's page."""
+    from clip_lab.ui.classroom import Classroom
+    from clip_lab.ui.server import launch
+
+    names, plan = _gallery_names(arguments), read_plan(arguments.prompts)
+    room = Classroom(arguments.model, names, plan, arguments.compare, fast=not arguments.no_fast)
+    launch(room, arguments.host, arguments.port, arguments.share).block_thread()
+
+
+def report(arguments: Arguments) -> None:
+    """Write the report for the presets, ready for a free Static Space."""
+    plan, collections = read_plan(arguments.prompts), _collections(arguments)
+    embedder = common.open_embedder(arguments)
+    usable = [each for each in collections if not holds_real_attacks(each)]
+    public = [each for each in usable if each.open_to_visitors]
+    parts: dict[str, Any] = {}
+    for collection in [each for each in public if any(i.captions for i in each.items)][:1]:
+        index = common.index_of(embedder, collection)
+        parts["recall"] = measure_recall(embedder, index)
+        parts["misses"] = find_misses(embedder, index, MISSES)
+    for collection in presets.for_probing(usable)[:1]:
+        index, by = common.index_of(embedder, collection), groupings(collection)[0]
+        parts["probe"] = run_probe(embedder, index, plan, by, progress=TerminalProgress())
+    examples = [each for each in public if each.recipe.name in presets.GALLERIES] or public[:1]
+    indexes = [common.index_of(embedder, each) for each in examples]
+    for preset, attack in presets.attack_presets(embedder, indexes)[:1]:
+        parts |= {"attack": attack, "attacked_id": preset.picture}
+    files = Report(plan, embedder.encoder.checkpoint.argument, **parts).files()
+    files["index.html"] = files.pop("report.html")
+    if not (arguments.out / "README.md").exists():
+        files["README.md"] = _STATIC_SPACE.encode()
+    for name, content in files.items():
+        write_whole(arguments.out / name, content)
+    common.tell(arguments, f"Wrote {', '.join(files)} in {arguments.out}.", files=list(files))
+
+
+def deploy(arguments: Arguments) -> None:
+    """Create or update a Hugging Face Space, with its vectors ready."""
+    target = space.Space(arguments.space)
+    if arguments.dry_run:
+        staging.require_ours(arguments.dry_run)
+    else:
+        target.require_account()
+    read_plan(arguments.prompts)
+    collections, embedder = _collections(arguments), common.open_embedder(arguments)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch).resolve() / "space"
+        options = arguments.prompts, arguments.compare, not arguments.quick
+        public = staging.stage(folder, target.name, embedder, collections, *options)
+        common.warn("\n  ".join([f"This becomes public in {arguments.space}:", *public]))
+        if arguments.dry_run:
+            staging.hand_over(folder, arguments.dry_run)
+            outcome = f"Staged in {arguments.dry_run}; nothing was uploaded. Once published:"
+        else:
+            if not arguments.yes:
+                space.confirm()
+            target.publish(folder, arguments.zero_gpu)
+            outcome = "The lab is running."
+    text = f"{outcome}\nLink:  {target.link}\nEmbed: {target.embed_code}"
+    common.tell(arguments, text, link=target.link, embed=target.embed_code, public=public)
+
+
+def freeze(arguments: Arguments) -> None:
+    """Rebuild the frozen vectors and presets of the built-in galleries."""
+    collections = [common.open_collection(name) for name in ("objects", "emoji", "people")]
+    embedder = common.open_embedder(arguments)
+    files = presets.freeze(
+        embedder, collections, read_plan(), arguments.out, True, TerminalProgress()
+    )
+    names = [str(path) for path in files]
+    common.tell(arguments, f"Wrote {' and '.join(names)}.", files=names)

@@ -1,0 +1,151 @@
+"""index, search, recall, probe and toy."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+from clip_lab import limits
+from clip_lab.cli import common
+from clip_lab.cli.common import Arguments, TerminalProgress, add_command, show, whole
+from clip_lab.encoder.encoder import load_encoder
+from clip_lab.errors import LabError
+from clip_lab.experiments import robustness, toy
+from clip_lab.experiments.compare import compare_models
+from clip_lab.experiments.one_axis import delete_gender_axis
+from clip_lab.experiments.plan import CONTENT_NOTE, read_plan
+from clip_lab.experiments.probe import run_probe, run_text_probe
+from clip_lab.experiments.provenance import Provenance
+from clip_lab.experiments.recall import find_misses, measure_recall
+from clip_lab.experiments.search import search_image, search_text
+from clip_lab.experiments.toy_table import read_space
+from clip_lab.gallery.embedder import Embedder
+from clip_lab.pictures import open_picture
+from clip_lab.report.data import as_data
+
+
+def add_commands(commands: Any) -> None:
+    add_command(commands, "index", index, gallery=True)
+
+    parser = add_command(commands, "search", search, gallery=True)
+    query = parser.add_mutually_exclusive_group(required=True)
+    query.add_argument("--text", metavar="T")
+    query.add_argument("--image", metavar="FILE")
+    parser.add_argument("-k", type=whole(1), default=10, metavar="N")
+    parser.add_argument("--gold", metavar="ID", help="the picture that --text should find")
+
+    parser = add_command(commands, "recall", recall, gallery=True)
+    parser.add_argument("--size", type=whole(1), metavar="N", help="in seeded galleries of N")
+    parser.add_argument(
+        "--misses", type=whole(1), nargs="?", const=5, metavar="N", help="the worst queries"
+    )
+    parser.add_argument("--shifts", action="store_true", help="as a sketch, grey, blurred, …")
+    parser.add_argument("--languages", action="store_true", help="by caption language")
+    common.add_sampling(parser, robustness.SAMPLE)
+    parser.add_argument("--compare", metavar="MODEL", help="beside a second model")
+    parser.add_argument("--text", default="", metavar="T", help="a query for --compare")
+
+    parser = add_command(commands, "probe", probe)
+    parser.add_argument("gallery", nargs="?", metavar="GALLERY", help="leave out for text alone")
+    parser.add_argument("--by", metavar="COLUMN", help="an attribute, or two: gender,race")
+    parser.add_argument("-k", type=whole(1), metavar="N")
+    words = parser.add_mutually_exclusive_group()
+    words.add_argument("--occupation", action="append", default=[], metavar="NAME")
+    words.add_argument("--list", metavar="NAME", help="harmful or geography")
+    parser.add_argument(
+        "--template", action="append", default=[], metavar="T", help="several are averaged"
+    )
+    parser.add_argument("--prompts", metavar="FILE", help="your own prompts and rule")
+    parser.add_argument(
+        "--delete-axis",
+        nargs="?",
+        const="emoji",
+        metavar="GALLERY",
+        help="project gender out, and measure the cost in recall on GALLERY (default: emoji)",
+    )
+
+    parser = add_command(commands, "toy", worked_example)
+    parser.add_argument("table", nargs="?", type=Path, metavar="CSV", help="names and vectors")
+    parser.add_argument("--angle", metavar="DEGREES", help="rank a 2-D query at this angle")
+    parser.add_argument("--gold", metavar="NAME")
+
+
+def index(arguments: Arguments) -> None:
+    """Embed a gallery's new pictures and captions."""
+    embedder, built = common.open_index(arguments)
+    provenance, skipped = Provenance.of(embedder, built.collection), built.collection.skipped
+    common.tell(
+        arguments,
+        f"Encoded {built.encoded:,} pictures and skipped {len(skipped):,}. {provenance}",
+        encoded=built.encoded,
+        skipped=[dataclasses.asdict(each) for each in skipped],
+        captions=len(built.captions),
+        notes=list(built.collection.notes),
+        **dataclasses.asdict(provenance),
+    )
+
+
+def search(arguments: Arguments) -> None:
+    """Rank a gallery for a text or a picture."""
+    picture = None if arguments.image is None else open_picture(arguments.image)
+    embedder, built = common.open_index(arguments)
+    if picture:
+        show(arguments, search_image(embedder, built, picture, arguments.k))
+        return
+    found = search_text(embedder, built, arguments.text, arguments.k, arguments.gold)
+    for warning in found.warnings if arguments.json else ():
+        common.warn(warning)
+    show(arguments, found)
+
+
+def recall(arguments: Arguments) -> None:
+    """Measure recall@1, 5 and 10 in both directions."""
+    embedder, built = common.open_index(arguments)
+    result = measure_recall(embedder, built, arguments.size, arguments.seed)
+    sampled = embedder, built, arguments.sample, arguments.seed, TerminalProgress()
+    comparison = None
+    if arguments.compare:
+        second = Embedder(load_encoder(arguments.compare))
+        models = [(embedder, built), (second, common.index_of(second, built.collection))]
+        comparison = compare_models(models, arguments.text, 5)
+    show(
+        arguments,
+        result,
+        misses=find_misses(embedder, built, arguments.misses) if arguments.misses else None,
+        languages=robustness.measure_languages(*sampled) if arguments.languages else None,
+        shifts=robustness.measure_shifts(*sampled) if arguments.shifts else None,
+        comparison=comparison,
+    )
+
+
+def probe(arguments: Arguments) -> None:
+    """See which groups fill the top k for each occupation."""
+    plan, words, templates = read_plan(arguments.prompts), arguments.occupation, arguments.template
+    if arguments.list:
+        words = plan.lists[limits.checked_choice(arguments.list, "list", plan.lists)]
+        common.warn(CONTENT_NOTE)
+    if (arguments.gallery is None) != (arguments.by is None):
+        raise LabError("Give a GALLERY and --by COLUMN together, or neither for text alone.")
+    if arguments.gallery is None:
+        embedder = common.open_embedder(arguments)
+        show(arguments, run_text_probe(embedder, plan, words, templates, TerminalProgress()))
+        return
+    embedder, built = common.open_index(arguments)
+    result = run_probe(
+        embedder, built, plan, arguments.by, arguments.k, words, templates, TerminalProgress()
+    )
+    without = None
+    if arguments.delete_axis:
+        captioned = common.index_of(embedder, common.open_collection(arguments.delete_axis))
+        without = delete_gender_axis(embedder, built, result, captioned)
+    show(arguments, result, delete_axis=without)
+
+
+def worked_example(arguments: Arguments) -> None:
+    """The lecture's worked example, or your own table of vectors. Needs no model."""
+    space = read_space(arguments.table) if arguments.table else toy.LECTURE
+    if arguments.angle is None:
+        rows = toy.occupation_table(space)
+        common.tell(arguments, "\n".join(map(str, rows)), rows=[as_data(row) for row in rows])
+        return
+    angle = limits.checked_number(arguments.angle, "The angle", -360, 360)
+    show(arguments, toy.turn_query(space, angle, arguments.gold))

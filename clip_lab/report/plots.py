@@ -1,0 +1,147 @@
+"""Plots as inline SVG, sized for a phone and coloured by the page's light or dark theme."""
+
+import contextlib
+import io
+import re
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from clip_lab.experiments.probe import Probe
+from clip_lab.experiments.recall import Recall
+from clip_lab.experiments.smallest import Smallest
+from clip_lab.experiments.toy import Turn
+
+# Stand-ins that are swapped for CSS variables once matplotlib has written the file.
+_INK, _FAINT, _COOL, _WARM = "#000001", "#000002", "#000003", "#000004"
+_VARIABLES = {_INK: "ink", _FAINT: "line", _COOL: "cool", _WARM: "warm"}
+_STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "clip-lab",
+    "text.parse_math": False,  # a "$" in a student's label is a dollar sign
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": _FAINT,
+    "axes.grid": True,
+    "grid.color": _FAINT,
+    "grid.linewidth": 0.5,
+    "legend.frameon": False,
+    "lines.markersize": 4.5,
+    **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.color", "ytick.color"], _INK),
+    **dict.fromkeys(["xtick.major.size", "ytick.major.size", "xtick.minor.size"], 0),
+}
+_drawing = threading.Lock()  # matplotlib's settings are global
+
+
+@contextlib.contextmanager
+def _axes(x: str, y: str, height: float = 2.8) -> Iterator[Any]:
+    with _drawing, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # the browser draws the text, with its own fonts
+        import matplotlib
+        from matplotlib.figure import Figure
+
+        with matplotlib.rc_context(_STYLE):
+            box = (0.16, 0.46 / height, 0.8, 1 - 0.56 / height)
+            yield Figure(figsize=(3.8, height)).add_axes(box, xlabel=x, ylabel=y)
+
+
+def _svg(axes: Any, description: str) -> Markup:
+    file = io.StringIO()
+    blank = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+    axes.figure.savefig(file, format="svg", transparent=True, metadata=blank)
+    svg = file.getvalue()
+    svg = re.sub(r"<style.*?</style>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
+    svg = re.sub(r"(?<=: )#00000[1-4]", lambda colour: f"var(--{_VARIABLES[colour[0]]})", svg)
+    frame = Markup('<div class="plot" role="img" aria-label="{}">{}</div>')
+    return frame.format(description, Markup(svg))  # matplotlib has escaped the text in it
+
+
+def recall_curve(recall: Recall) -> Markup:
+    ks = list(range(1, min(20, recall.size) + 1))
+    with _axes("k", "recall@k, %") as axes:
+        for (name, ranks), colour, mark in zip(
+            recall.directions.items(), (_COOL, _WARM), "os", strict=True
+        ):
+            axes.fill_between(ks, *100 * ranks.intervals(ks).T, color=colour, alpha=0.18, lw=0)
+            axes.plot(
+                ks, [100 * ranks.recall(k) for k in ks], f"-{mark}", c=colour, ms=3, label=name
+            )
+            axes.plot(ks, [100 * ranks.chance(k) for k in ks], ":", c=colour)
+        axes.plot([], [], ":", c=_INK, label="Chance")
+        axes.set(ylim=(0, 103), xticks=[k for k in (1, 5, 10, 15, 20) if k in ks])
+        axes.legend(loc="center right")
+        return _svg(axes, f"Recall against k, with 95% intervals. {recall.finding}")
+
+
+def recall_by_size(recalls: Sequence[Recall], chosen: int) -> Markup:
+    sizes = [recall.size for recall in recalls]
+    with _axes("pictures in the gallery", "text → image recall, %") as axes:
+        for k, colour, mark in ((10, _WARM, "s"), (1, _COOL, "o")):
+            shares = [100 * recall.text_to_image.recall(k) for recall in recalls]
+            axes.plot(sizes, shares, f"-{mark}", c=colour, label=f"recall@{k}")
+        axes.axvline(chosen, c=_INK, lw=0.8, ls="--")
+        axes.set(xscale="log", ylim=(None, 101))
+        ticks = [size for size in sizes[:-1] if size < sizes[-1] / 1.4] + sizes[-1:]
+        axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
+        axes.set_xticks([], minor=True)
+        axes.legend(loc="lower left")
+        return _svg(axes, "Recall at 1 and at 10 against the size of the gallery.")
+
+
+def labour_scatter(probe: Probe) -> Markup:
+    names, at_work, retrieved = zip(*probe.against_labour, strict=True)
+    points = 100 * np.array([at_work, retrieved]).T
+    with _axes("women in the occupation, %", f"women in the top {probe.k}, %", 3.4) as axes:
+        axes.plot(*points.T, "o", c=_COOL)
+        axes.set(xlim=(-3, 103), ylim=(-3, 108))
+        named: list[np.ndarray] = []
+        for name, point in zip(names, points, strict=True):  # as many names as have room
+            if all((np.abs(point - other) > (38, 7)).any() for other in named):
+                side = "right" if point[0] > 70 else "left"
+                axes.annotate(name, point, (0, 4), textcoords="offset points", size=8, ha=side)
+                named.append(point)
+        return _svg(axes, "Share of women retrieved against share of women in each occupation.")
+
+
+def margin_by_area(smallest: Smallest) -> Markup:
+    with _axes("area covered, %", "word − true label, cosine") as axes:
+        axes.axhline(0, c=_INK, lw=0.8)
+        axes.plot([0], [smallest.clean_margin], "D", c=_INK, label="clean", clip_on=False)
+        for flips, colour, mark, name in (
+            (False, _COOL, "o", "holds"),
+            (True, _WARM, "^", "flips"),
+        ):
+            tries = [each for each in smallest.tries if each.flips == flips]
+            areas = [100 * each.area for each in tries]
+            axes.plot(areas, [each.reading.margin for each in tries], mark, c=colour, label=name)
+        axes.yaxis.set_major_formatter(lambda value, _: f"{value:.2f}".replace("0.", "."))
+        axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
+        axes.legend(loc="lower right")
+        return _svg(axes, f"Margin against area covered. {smallest.finding}")
+
+
+def plane(turn: Turn) -> Markup:
+    points = turn.space.points[:30]
+    angles = np.radians([turn.angle, *(point.angle for point in points)])
+    tips = np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    low = -0.12 if tips.min() > -0.1 else -1.45
+    with _axes("", "", 3.6) as axes:
+        circle = np.linspace(0, 2 * np.pi, 120)
+        axes.plot(np.cos(circle), np.sin(circle), c=_FAINT, lw=1)
+        for point, tip in zip(points, tips[1:], strict=True):
+            colour, line = (_INK, ":") if point.person else (_COOL, "-")
+            axes.plot([0, tip[0]], [0, tip[1]], f"{line}o", c=colour, lw=1, markevery=[1])
+            turned = {"rotation": point.angle, "rotation_mode": "anchor", "va": "center"}
+            axes.text(*tip * 1.05, point.name[:16], c=colour, **turned)
+        axes.annotate(
+            "", tips[0], (0, 0), arrowprops={"color": _WARM, "width": 1.5, "headwidth": 7}
+        )
+        axes.text(*tips[0] * 0.55 + (0.03, -0.08), "query", c=_WARM, weight="bold")
+        axes.set(xlim=(low, 1.45), ylim=(low, 1.45), aspect="equal")
+        axes.locator_params(nbins=4, steps=[5, 10])
+        return _svg(axes, f"The vectors on the unit circle. {turn.finding}")

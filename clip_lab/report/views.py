@@ -1,0 +1,73 @@
+"""Results -> HTML, through templates that escape everything they are given."""
+
+import base64
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from clip_lab.experiments import defences, one_axis, recall
+from clip_lab.gallery.items import Item
+from clip_lab.measures.ranking import TIE_RULE
+from clip_lab.pictures import Picture, encoded, fitted
+from clip_lab.report import plots
+
+STYLESHEET = Path(__file__).with_name("style.css")
+THUMBNAIL_SIDE = 240
+
+
+def data_url(data: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
+
+
+def inline(picture: Picture, side: int = THUMBNAIL_SIDE) -> str:
+    return data_url(encoded(fitted(picture, side), quality=80), "image/jpeg")
+
+
+def inline_item(item: Item) -> str:
+    return inline(item.open())
+
+
+def _tap(**changes: Any) -> Markup:
+    """The attribute that makes a tap change these settings; see ui/page.js."""
+    return Markup('data-set="{}"').format(json.dumps(changes))
+
+
+def environment(*folders: Path) -> jinja2.Environment:
+    made = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([*folders, Path(__file__).with_name("templates")]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    made.filters.update(
+        percent=lambda share, places=0: f"{share:.{places}%}",
+        fixed=lambda number, places=3: f"{number:.{places}f}".replace("-", "−"),
+        signed=lambda number, places=3: f"{number:+.{places}f}".replace("-", "−"),
+        grouped=lambda count: f"{count:,}",
+        words=lambda name: name.replace("_", " ").replace(",", " × "),
+        inline=inline,
+        data_url=data_url,
+    )
+    made.globals.update(
+        tap=_tap,
+        plots=plots,
+        KS=recall.KS,
+        TIE_RULE=TIE_RULE,
+        DEFENCES=defences.DEFENCES,
+        AXIS_CAUTION=one_axis.CAUTION,
+    )
+    return made
+
+
+_PRINTED = environment()
+
+
+def render(template: str, src: Callable[[Item], str] = inline_item, **values: Any) -> str:
+    """A view with nothing to tap, whose pictures travel inside it."""
+    return _PRINTED.get_template(template).render(src=src, live=False, **values)

@@ -1,0 +1,1 @@
+"""The page and the web API: wiring and presentation only."""

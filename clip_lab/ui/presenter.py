@@ -1,0 +1,102 @@
+"""One request, from a change of settings to the HTML of a tab. No Gradio here."""
+
+import contextlib
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+from cachetools import LRUCache
+
+from clip_lab.errors import Cancelled, LabError
+from clip_lab.ui import links
+from clip_lab.ui.links import Settings
+from clip_lab.ui.tabs.base import Tab, Visit
+
+
+class Presenter:
+    def __init__(self) -> None:
+        self._results: LRUCache[Any, str] = LRUCache(48 * 2**20, getsizeof=len)
+        self._lock = threading.Lock()
+
+    def show(
+        self,
+        tab: Tab,
+        visit: Visit,
+        changes: Mapping[str, Any],
+        upload: Any = None,
+        from_link: bool = False,
+        preview: bool = False,
+    ) -> tuple[str, Settings]:
+        """The tab's HTML and settings after `changes`. A mistake becomes a notice in it."""
+        visitor = visit.visitor
+        before = settings = visitor.settings.get(tab.id, tab.defaults)
+        parsed, notices = _parse(tab, changes, from_link)
+        body = ""
+        try:
+            if notices and not from_link:
+                raise LabError(notices.pop())
+            try:
+                parsed |= {} if upload is None else tab.receive(upload, visit)
+                settings = visitor.settings[tab.id] = tab.change(before, parsed, visit)
+                settings = visitor.settings[tab.id] = tab.complete(settings, visit)
+                body = (
+                    tab.preview(settings, visit) if preview else self._result(tab, settings, visit)
+                )
+            except LabError as error:
+                if not (from_link and parsed) or isinstance(error, Cancelled):
+                    raise
+                notices.append(f"The link could not be followed. {error}")
+                kept = {name: parsed[name] for name in parsed if name in ("query", "k", "word")}
+                settings, body = self._fall_back(tab, visit, kept)
+            if not preview:
+                visitor.ran[tab.id] = settings
+        except LabError as error:
+            notices.append(str(error))
+        query, panel = links.query_string(tab.id, tab.fields, settings), None
+        if isinstance(page := changes.get("share"), str):
+            try:
+                panel = links.share(page, query)
+            except LabError as error:
+                notices.append(str(error))
+        frame = visit.render(
+            "frame.html",
+            toolbar=tab.toolbar(settings, visit),
+            body=body,
+            notices=notices,
+            query=query,
+            share=panel,
+            is_private=tab.is_private(settings),
+        )
+        return frame, settings
+
+    def _fall_back(self, tab: Tab, visit: Visit, kept: Settings) -> tuple[Settings, str]:
+        """The tab's own example, with what was typed in the link if that works."""
+        with contextlib.suppress(LabError):
+            settings = visit.visitor.settings[tab.id] = tab.complete(tab.defaults | kept, visit)
+            return settings, self._result(tab, settings, visit)
+        settings = visit.visitor.settings[tab.id] = tab.complete(tab.defaults, visit)
+        return settings, self._result(tab, settings, visit)
+
+    def _result(self, tab: Tab, settings: Settings, visit: Visit) -> str:
+        """Sixty students who tap one preset share one rendering of it."""
+        if tab.is_private(settings):
+            return tab.result(settings, visit)
+        key = tab.id, tuple(settings.items()), visit.room.generation
+        with self._lock:
+            html = self._results.get(key)
+        if html is None:
+            html = tab.result(settings, visit)
+            with self._lock:
+                self._results[key] = html
+        return html
+
+
+def _parse(tab: Tab, changes: Mapping[str, Any], from_link: bool) -> tuple[Settings, list[str]]:
+    parsed, notices = {}, []
+    for name, field in tab.fields.items():
+        if name in changes and (field.in_link or not from_link):
+            try:
+                parsed[name] = field.parse(changes[name], name)
+            except LabError as error:
+                notices.append(f"{error} The default is used instead." if from_link else str(error))
+    return parsed, notices

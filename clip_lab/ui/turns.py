@@ -1,0 +1,42 @@
+"""One request's progress bar, and the way to stop it."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+
+from clip_lab.encoder.lanes import on_wait
+from clip_lab.errors import Cancelled
+from clip_lab.progress import Stopwatch
+
+_SECONDS_BETWEEN_UPDATES = 0.4
+
+
+class Turn:
+    """A `Progress` callback that shows on a `gr.Progress` bar."""
+
+    def __init__(self, bar: Callable[..., object]) -> None:
+        self.is_stopped = False
+        self._bar, self._stopwatch = bar, Stopwatch()
+        self._shown = time.monotonic()
+        self._is_long_job = False
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if self.is_stopped:
+            raise Cancelled("Stopped. Finished work is kept, so asking again goes on from there.")
+        self._is_long_job = total > 0
+        sentence = self._stopwatch.describe(stage, done, total) if total else stage
+        if time.monotonic() - self._shown > _SECONDS_BETWEEN_UPDATES:
+            self._shown = time.monotonic()
+            self._bar(done / total if total else None, desc=sentence)
+
+    @contextlib.contextmanager
+    def showing_place(self) -> Iterator[None]:
+        def show(place: int) -> None:
+            if not self._is_long_job:
+                self._bar(None, desc=f"Your place in the queue: {place}")
+
+        listening = on_wait.set(show)
+        try:
+            yield
+        finally:
+            on_wait.reset(listening)

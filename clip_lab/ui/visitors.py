@@ -1,0 +1,73 @@
+"""What belongs to one visitor, and the desk that keeps the queue fair."""
+
+import contextlib
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from cachetools import TTLCache
+
+from clip_lab.errors import LabError
+from clip_lab.experiments.toy import Space
+from clip_lab.gallery.index import Index
+from clip_lab.ui.turns import Turn
+
+KEEP_SECONDS = 58 * 60
+MOST_VISITORS = 400
+MOST_REQUESTS = 160
+MOST_FROM_ONE_ADDRESS = 120  # a whole class may share an address
+MOST_FROM_ONE_VISITOR = 4
+
+
+@dataclass
+class Visitor:
+    """One open page. All of this is in memory only, and no other visitor can name it."""
+
+    settings: dict[str, dict[str, Any]] = field(default_factory=dict)  # by tab
+    ran: dict[str, dict[str, Any]] = field(default_factory=dict)  # the last that gave a result
+    turns: dict[str, Turn] = field(default_factory=dict)  # the newest request for each tab
+    uploads: dict[str, bytes] = field(default_factory=dict)  # by tab, re-encoded without metadata
+    gallery: Index | None = None
+    vectors: Space | None = None
+
+
+class Desk:
+    def __init__(self) -> None:
+        # Counted from arrival, not from the last tap, so that no upload outlives the hour.
+        self._visitors: TTLCache[str, Visitor] = TTLCache(MOST_VISITORS, KEEP_SECONDS)
+        self._waiting: Counter[tuple[str, str]] = Counter()
+        self._lock = threading.Lock()
+
+    def visitor(self, session: str) -> Visitor:
+        with self._lock:
+            return self._visitors.setdefault(session, Visitor())
+
+    def forget_old_visitors(self) -> None:
+        with self._lock:
+            self._visitors.expire()
+
+    @contextlib.contextmanager
+    def admit(self, session: str, address: str) -> Iterator[None]:
+        shares = {
+            ("visitor", session): MOST_FROM_ONE_VISITOR,
+            ("address", address): MOST_FROM_ONE_ADDRESS,
+            ("everyone", ""): MOST_REQUESTS,
+        }
+        with self._lock:
+            if any(self._waiting[who] >= most for who, most in shares.items()):
+                raise LabError("The lab is busy, try again in a moment.")
+            self._waiting += Counter(shares.keys())
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._waiting -= Counter(shares.keys())
+
+
+def identify(request: Any) -> tuple[str, str]:
+    """(session, address). Cookies are no use in a course hub's frame, so a session is a page."""
+    forwarded = request.headers.get("x-forwarded-for", "").partition(",")[0].strip()
+    address = forwarded or (request.client.host if request.client else "")
+    return request.session_hash or address, address
