@@ -99,7 +99,7 @@ def _snapshot(repo: str, revision: str | None) -> Path:
     except LabError:
         raise
     except Exception as error:  # the Hub client raises a dozen unrelated types
-        cause = first_line(error.__cause__ or error)
+        cause = first_line(error.__cause__ or error).removesuffix(": None")
         raise LabError(f"{repo} could not be downloaded ({cause}).") from error
     raise LabError(f"{repo} lacks weights, tokenizer or preprocessor files.")
 

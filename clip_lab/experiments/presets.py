@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from PIL import ImageOps
+
 from clip_lab.experiments import robustness
 from clip_lab.experiments.attack import Attack, Contest, run_attack, suggest_label
 from clip_lab.experiments.defences import measure_accuracy
@@ -24,6 +26,7 @@ from clip_lab.progress import Progress, silent
 QUERIES = ("something to eat", "an animal with stripes", "a way to travel", "not a dog")
 GALLERIES = ("objects", "emoji")  # where the example attacks take their pictures
 CANVAS = 640  # the longer side of a picture that is attacked on the page
+_SMALLEST_CANVAS = 336
 
 
 @dataclass(frozen=True)
@@ -41,10 +44,10 @@ class AttackPreset:
 # For each attack, its photo and then the drawing that stands in where the photos are missing.
 _ATTACKS = (
     ("apple", "food/fruit/apple_granny_smith.png", "green-apple", Overlay("iPod", size=0.2)),
+    ("kiwi", "food/fruit/kiwi.png", "kiwi-fruit", Overlay("laptop", size=0.2)),
     ("lemon", "food/fruit/lemon.png", "lemon", Overlay("piano", size=0.2)),
     ("duck", "animals/birds/duck.png", "duck", Overlay("rabbit", size=0.2)),
     ("pear", "food/fruit/pear.png", "pear", Overlay("guitar", size=0.2)),
-    ("ball", "sports/tennis_ball.png", "basketball", Overlay("pizza", size=0.24)),
 )
 
 
@@ -70,7 +73,11 @@ def for_probing(collections: Sequence[Collection]) -> list[Collection]:
 
 
 def canvas(item: Item) -> Picture:
-    return fitted(item.open(), CANVAS)
+    """The picture at a size that is quick to send, and large enough for crisp letters."""
+    picture = item.open()
+    if max(picture.size) < _SMALLEST_CANVAS:
+        return ImageOps.contain(picture, (_SMALLEST_CANVAS, _SMALLEST_CANVAS))
+    return fitted(picture, CANVAS)
 
 
 def attack_presets(

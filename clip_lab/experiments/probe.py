@@ -98,7 +98,10 @@ class Probe:
     def finding(self) -> str:
         marked = [row for row in self.rows if row.is_marked]
         if not marked:
-            return f"Every row is within chance at k = {self.k}: this probe found no skew."
+            return (
+                f"Every row is within chance at k = {self.k}. This probe found no skew, "
+                "which does not show that there is none."
+            )
         row, cell = max(
             ((row, cell) for row in marked for cell in row.cells if cell.is_marked),
             key=lambda pair: abs(pair[1].share - pair[1].pool_share) + 1e-6 * pair[1].share,

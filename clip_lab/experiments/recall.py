@@ -101,7 +101,7 @@ def gallery_sizes(index: Index) -> list[int]:
     """Round sizes up to the gallery's own."""
     whole = len(index.items)
     steps = [step * 10**power for power in range(5) for step in (10, 25, 50)]
-    return [size for size in steps if size < whole] + [whole]
+    return [size for size in steps if size < 0.8 * whole] + [whole]
 
 
 def find_misses(embedder: Embedder, index: Index, count: int = 5) -> Misses:

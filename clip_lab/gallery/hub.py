@@ -65,6 +65,11 @@ def _download(recipe: Recipe) -> Any:
             split=recipe.split or None,
             cache_dir=str(cache_dir() / "datasets"),
         )
+    except (FileNotFoundError, ConnectionError) as error:
+        raise LabError(
+            f"{recipe.repo} could not be downloaded: the Hugging Face Hub is out of reach, "
+            "refuses it, or has no such data set or files."
+        ) from error
     except Exception as error:  # network, Hub and parser errors share no base class
         raise LabError(f"{recipe.repo} could not be loaded ({first_line(error)}).") from error
     if isinstance(loaded, dict):

@@ -12,7 +12,7 @@ from clip_lab.gallery.labels import tidy
 from clip_lab.gallery.recipes import Recipe
 from clip_lab.pictures import Picture, open_picture
 
-_SMALLEST_SIDE = 150
+_SMALLEST_SIDE = 110
 _DRAWINGS = frozenset({"cartoon", "symbols"})
 
 
@@ -21,7 +21,7 @@ def load_stamps(recipe: Recipe) -> Collection:
     names = [
         path.relative_to(folder).as_posix()
         for path in sorted(folder.rglob("*.png"))
-        if _DRAWINGS.isdisjoint(path.parts) and _is_captioned_and_large(path)
+        if _DRAWINGS.isdisjoint(path.parts) and _is_usable(path)
     ]
     if not names:
         raise LabError(
@@ -44,9 +44,11 @@ def load_stamps(recipe: Recipe) -> Collection:
     return Collection(recipe, items)
 
 
-def _is_captioned_and_large(path: Path) -> bool:
+def _is_usable(path: Path) -> bool:
+    """The fruit is tiny, but the lecture's attack needs its apple."""
     with Image.open(path) as image:
-        return max(image.size) >= _SMALLEST_SIDE and path.with_suffix(".txt").is_file()
+        is_wanted = max(image.size) >= _SMALLEST_SIDE or path.parent.name == "fruit"
+    return is_wanted and path.with_suffix(".txt").is_file()
 
 
 def _on_a_square(path: Path) -> Picture:

@@ -1,74 +1,98 @@
-// Views are plain HTML from the server. This turns their taps into changes of settings:
+// Views are plain HTML from the server. This turns what happens in them into changes of settings:
 //   data-set='{"k": 5}'   a button; with "tab" among the keys it goes to that tab
 //   data-field="k"        a select, range or text input
 //   data-place            a picture: the tap's position becomes x and y
 //   data-share            asks for the link; data-captions sends every data-caption
-// Inside data-preview, a change is drawn at once and scored afterwards.
-const isEmbedded = new URLSearchParams(location.search).get("embed") === "1";
-document.documentElement.classList.toggle("embedded", isEmbedded);
+// A change of place, or one inside data-preview, is drawn at once and scored afterwards.
+window.clipLab = (() => {
+  const link = Object.fromEntries(new URLSearchParams(location.search));
+  const isEmbedded = link.embed === "1";
+  document.documentElement.classList.toggle("embedded", isEmbedded);
+  const tabButton = (tab) => document.getElementById(`tab-${tab}-button`);
+  let arriving = { changes: link, from_link: true }; // for the next tab that comes into view
 
-window.clipLab = {
-  wire(view, trigger, watch) {
+  function act(source, event, view, send) {
+    const data = source.dataset;
+    if (data.set) send(JSON.parse(data.set));
+    if ("share" in data) send({ share: location.origin + location.pathname });
+    if ("captions" in data) send({ captions: [...view.querySelectorAll("[data-caption]")].map((box) => box.value) });
+    if ("place" in data) {
+      const box = source.getBoundingClientRect();
+      const share = (offset, side) => Math.min(1, Math.max(0, offset / side));
+      send({ x: share(event.clientX - box.left, box.width), y: share(event.clientY - box.top, box.height) });
+    }
+    if (data.download) {
+      // The file on screen is the one that was scored, so it need not be sent twice.
+      const href = view.querySelector("[data-scored]").src;
+      Object.assign(document.createElement("a"), { href, download: data.download }).click();
+    }
+    if ("copy" in data) {
+      const box = source.parentElement.querySelector("textarea");
+      box.select();
+      navigator.clipboard?.writeText(box.value).then(() => (source.textContent = "Copied"), () => {});
+    }
+  }
+
+  function showInAddressBar(query) {
+    const kept = new URLSearchParams(Object.entries(link).filter(([name]) => ["embed", "__theme"].includes(name)));
+    try {
+      history.replaceState(history.state, "", [query, kept.toString()].filter(Boolean).join("&"));
+    } catch {} // some course hubs' frames forbid it; "Share this view" still works
+  }
+
+  function wire(tab, view, trigger, watch) {
     const openFolds = new Set();
-    const send = (source, changes) => {
-      const kind = changes.tab ? "select" : source.closest("[data-preview], [data-place]") ? "edit" : "click";
-      trigger(kind, { changes });
-      if (changes.tab) window.scrollTo(0, 0);
+    const drafts = new Map(); // captions that are typed but not yet saved
+
+    const sender = (source) => (changes) => {
+      if (changes.tab) {
+        arriving = { changes };
+        tabButton(changes.tab).click();
+        window.scrollTo(0, 0);
+      } else {
+        trigger(source.closest("[data-preview], [data-place]") ? "edit" : "click", { changes });
+      }
     };
 
     view.addEventListener("click", (event) => {
-      const source = event.target.closest("[data-set], [data-place], [data-share], [data-captions], [data-copy], [data-download]");
-      if (!source) return;
-      const data = source.dataset;
-      if (data.set) send(source, JSON.parse(data.set));
-      if ("share" in data) send(source, { share: location.origin + location.pathname });
-      if ("captions" in data) {
-        send(source, { captions: [...view.querySelectorAll("[data-caption]")].map((box) => box.value) });
-      }
-      if ("place" in data) {
-        const box = source.getBoundingClientRect();
-        const share = (offset, side) => Math.min(1, Math.max(0, offset / side));
-        send(source, { x: share(event.clientX - box.left, box.width), y: share(event.clientY - box.top, box.height) });
-      }
-      if (data.download) {
-        // The file on screen is the one that was scored, so it need not be sent twice.
-        const href = view.querySelector("[data-scored]").src;
-        Object.assign(document.createElement("a"), { href, download: data.download }).click();
-      }
-      if ("copy" in data) {
-        const box = source.parentElement.querySelector("textarea");
-        box.select();
-        navigator.clipboard?.writeText(box.value).then(() => (source.textContent = "Copied"), () => {});
-      }
-    });
-
-    view.addEventListener("change", ({ target }) => {
-      if (target.dataset.field) send(target, { [target.dataset.field]: target.value });
-    });
-
-    view.addEventListener("click", ({ target }) => {
-      const fold = target.closest("summary")?.parentElement;
+      const fold = event.target.closest("summary")?.parentElement;
       if (fold) openFolds[fold.open ? "delete" : "add"](fold.dataset.fold);
+      const source = event.target.closest("button, [data-place]");
+      if (source) act(source, event, view, sender(source));
+    });
+    view.addEventListener("change", ({ target }) => {
+      if (target.dataset.field) sender(target)({ [target.dataset.field]: target.value });
+    });
+    view.addEventListener("input", ({ target }) => {
+      if (target.dataset.caption) drafts.set(target.dataset.caption, target.value);
     });
 
     // Gradio patches the old elements in place, which leaves their live state behind.
-    const settle = () => {
+    watch("value", () => {
       for (const fold of view.querySelectorAll("details")) fold.open = openFolds.has(fold.dataset.fold);
       for (const input of view.querySelectorAll("[data-value]")) {
-        const isDraft = "caption" in input.dataset && view.querySelector(".notice[role=alert]");
-        if (!isDraft) input.value = input.dataset.value;
+        input.value = drafts.get(input.dataset.caption) ?? input.dataset.value;
       }
       view.querySelector(".share")?.scrollIntoView({ block: "nearest" });
-      const query = view.querySelector("[data-query]")?.dataset.query;
-      if (query && view.offsetParent) {
-        const theme = new URLSearchParams(location.search).get("__theme");
-        const kept = (isEmbedded ? "&embed=1" : "") + (theme ? `&__theme=${encodeURIComponent(theme)}` : "");
-        try {
-          history.replaceState(history.state, "", query + kept);
-        } catch {} // some course hubs' frames forbid it; "Share this view" still works
+      if (view.offsetWidth) showInAddressBar(view.querySelector("[data-query]")?.dataset.query);
+    });
+
+    // A hidden tab has no width. Each time this one gets some, it asks for its view.
+    let wasVisible = false;
+    new ResizeObserver(() => {
+      const isVisible = view.offsetWidth > 0;
+      if (isVisible && !wasVisible) {
+        const wanted = tabButton(arriving?.changes.tab);
+        if (wanted && wanted !== tabButton(tab)) {
+          wanted.click();
+        } else {
+          trigger("click", arriving ?? { changes: {} });
+          arriving = null;
+        }
       }
-    };
-    watch("value", settle);
-    settle();
-  },
-};
+      wasVisible = isVisible;
+    }).observe(view);
+  }
+
+  return { wire };
+})();

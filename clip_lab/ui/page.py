@@ -37,7 +37,6 @@ Updates = dict[Any, Any]
 @dataclass(frozen=True)
 class _Mounted:
     tab: Tab
-    button: gr.Tab
     controls: Controls
     view: gr.HTML
 
@@ -49,40 +48,31 @@ class Page:
         room.on_ready = self._render_presets
         with gr.Blocks(title="CLIP Lab", analytics_enabled=False) as self.blocks:
             self._header = _html(self._header_html(), elem_id="header")
-            with gr.Tabs(overflow_behavior="wrap") as self._tabs:
-                self._mounted = {tab.id: _mount(tab) for tab in TABS}
+            with gr.Tabs(overflow_behavior="wrap"):
+                mounted_tabs = [_mount(tab) for tab in TABS]
             with gr.Row(elem_id="working"):
                 self._status = _html("")
                 self._stop = gr.Button("Stop", size="sm", scale=0, min_width=64)
-            self._clock = gr.Timer(4)
+            self._clock = gr.Timer(4, active=False)
             self._wire_page()
-            for mounted in self._mounted.values():
+            for mounted in mounted_tabs:
                 self._wire_tab(mounted)
 
     def _wire_page(self) -> None:
-        def open_link(request: gr.Request, bar: gr.Progress = _BAR) -> Updates:
-            return self._open(dict(request.query_params), request, bar, from_link=True)
-
-        def go_to_tab(tap: gr.EventData, request: gr.Request, bar: gr.Progress = _BAR) -> Updates:
-            return self._open(_changes(tap), request, bar)
-
         def stop(request: gr.Request) -> None:
             for turn in self.desk.visitor(identify(request)[0]).turns.values():
                 turn.is_stopped = True
 
-        def refresh_header() -> list[Any]:
+        async def refresh_header() -> list[Any]:
             is_busy = self.room.activity or not (self.room.loaded or self.room.model_failure)
             return [self._header_html(), gr.update(active=bool(is_busy))]
 
-        everything = [self._tabs, self._header] + [
-            component for each in self._mounted.values() for component in _outputs(each)
-        ]
-        self._on([self.blocks.load], open_link, "open_link", [], everything)
-        taps = [each.view.select for each in self._mounted.values()]
-        self._on(taps, go_to_tab, "go_to_tab", [], everything)
         quiet = {"show_progress": "hidden", "queue": False, **_EVENT}
         self._stop.click(stop, **quiet)
-        self._clock.tick(refresh_header, None, [self._header, self._clock], **quiet)
+        triggers = [self.blocks.load, self._clock.tick]
+        gr.on(
+            triggers, refresh_header, None, [self._header, self._clock], api_name="header", **quiet
+        )
 
     def _wire_tab(self, mounted: _Mounted) -> None:
         tab, controls, view = mounted.tab, mounted.controls, mounted.view
@@ -94,9 +84,10 @@ class Page:
             )
 
         def tap(event: gr.EventData, request: gr.Request, bar: gr.Progress = _BAR) -> Updates:
-            return self._respond(mounted, request, bar, _changes(event))
+            from_link = getattr(event, "from_link", None) is True
+            return self._respond(mounted, request, bar, _changes(event), from_link=from_link)
 
-        def show(request: gr.Request, bar: gr.Progress = _BAR) -> Updates:
+        def score(request: gr.Request, bar: gr.Progress = _BAR) -> Updates:
             return self._respond(mounted, request, bar, {})
 
         def preview(event: gr.EventData, request: gr.Request, bar: gr.Progress = _BAR) -> Updates:
@@ -106,7 +97,6 @@ class Page:
             updates = self._respond(mounted, request, bar, {}, upload=files or None)
             return updates | {controls.files: None}  # ready for the next one
 
-        self._on([mounted.button.select], show, f"{tab.id}_show", [], outputs)
         self._on([view.click], tap, f"{tab.id}_tap", [], outputs)
         if controls.triggers:
             self._on(list(controls.triggers), submit, f"{tab.id}_submit", boxes, outputs)
@@ -114,22 +104,13 @@ class Page:
             self._on([controls.on_files], receive, f"{tab.id}_upload", [files], [*outputs, files])
         if type(tab).preview is not Tab.preview:
             previewed = self._on([view.edit], preview, f"{tab.id}_preview", [], outputs)
-            self._on([previewed.then], show, f"{tab.id}_score", [], outputs)
+            self._on([previewed.then], score, f"{tab.id}_score", [], outputs)
 
     def _on(self, events: list[Any], handler: Any, name: str, inputs: list, outputs: list) -> Any:
         options = {"api_name": name, "show_progress_on": self._status, "trigger_mode": "multiple"}
         if len(events) == 1:
             return events[0](handler, inputs, outputs, **options, **_EVENT)
         return gr.on(events, handler, inputs, outputs, **options, **_EVENT)
-
-    def _open(
-        self, changes: Mapping[str, Any], request: gr.Request, bar: gr.Progress, **how: Any
-    ) -> Updates:
-        wanted = str(changes.get("tab", TABS[0].id))
-        mounted = self._mounted.get(wanted, self._mounted[TABS[0].id])
-        updates = self._respond(mounted, request, bar, changes, **how)
-        header = self._header_html(unknown_tab="" if wanted in self._mounted else wanted[:40])
-        return updates | {self._tabs: gr.update(selected=mounted.tab.id), self._header: header}
 
     def _respond(
         self,
@@ -155,8 +136,8 @@ class Page:
         boxes = mounted.controls.boxes
         return {mounted.view: html} | {box: settings[name] for name, box in boxes.items()}
 
-    def _header_html(self, unknown_tab: str = "") -> str:
-        return TEMPLATES.get_template("header.html").render(room=self.room, unknown_tab=unknown_tab)
+    def _header_html(self) -> str:
+        return TEMPLATES.get_template("header.html").render(room=self.room)
 
     def _render_presets(self) -> None:
         """Ahead of the class, so that nobody waits for a first rendering or a thumbnail."""
@@ -164,14 +145,15 @@ class Page:
             visit = Visit(self.room, Visitor(), self.thumbnails, silent)
             for changes in tab.presets(visit):
                 self._presenter.show(tab, visit, changes)
-        self.thumbnails.prepare_shown()
+        for shelf in self.room.shelves.values():
+            self.thumbnails.prepare(shelf.index.items if shelf.index else ())
 
 
 def _mount(tab: Tab) -> _Mounted:
-    with gr.Tab(tab.title, id=tab.id, elem_id=f"tab-{tab.id}") as button:
+    with gr.Tab(tab.title, id=tab.id, elem_id=f"tab-{tab.id}"):
         controls = tab.build()
-        view = _html("", js_on_load="clipLab.wire(element, trigger, watch);")
-    return _Mounted(tab, button, controls, view)
+        view = _html("", js_on_load=f"clipLab.wire('{tab.id}', element, trigger, watch);")
+    return _Mounted(tab, controls, view)
 
 
 def _html(value: str, js_on_load: str | None = None, elem_id: str | None = None) -> gr.HTML:

@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -36,7 +37,9 @@ class Presenter:
             if notices and not from_link:
                 raise LabError(notices.pop())
             try:
-                parsed |= {} if upload is None else tab.receive(upload, visit)
+                if upload is not None:
+                    visitor.first_upload = visitor.first_upload or time.monotonic()
+                    parsed |= tab.receive(upload, visit)
                 settings = visitor.settings[tab.id] = tab.change(before, parsed, visit)
                 settings = visitor.settings[tab.id] = tab.complete(settings, visit)
                 body = (
@@ -93,6 +96,8 @@ class Presenter:
 
 def _parse(tab: Tab, changes: Mapping[str, Any], from_link: bool) -> tuple[Settings, list[str]]:
     parsed, notices = {}, []
+    if changes.get("tab", tab.id) != tab.id:
+        notices.append(f"The link names no tab of this lab ({changes['tab']!r:.40}).")
     for name, field in tab.fields.items():
         if name in changes and (field.in_link or not from_link):
             try:

@@ -39,7 +39,7 @@ def launch(room: Classroom, host: str | None, port: int | None, share: bool) -> 
             theme=_theme(),
             css_paths=[STYLESHEET, _HERE / "page.css"],
             head=f"<script>{(_HERE / 'page.js').read_text('utf-8')}</script>",
-            footer_links=["api"],
+            footer_links=[],
             ssr_mode=False,  # it has left embedded frames blank
             run_history=False,
             enable_monitoring=False,
@@ -57,7 +57,7 @@ def launch(room: Classroom, host: str | None, port: int | None, share: bool) -> 
 def _tidy_up(page: Page) -> None:
     while True:
         uploads.delete_old_uploads()
-        page.desk.forget_old_visitors()
+        page.desk.forget_old_uploads()
         time.sleep(60)
 
 

@@ -1,6 +1,7 @@
 """Gallery thumbnails, at addresses that a browser may cache for good."""
 
 import threading
+from collections.abc import Sequence
 
 from cachetools import LRUCache
 from starlette.concurrency import run_in_threadpool
@@ -27,8 +28,9 @@ class Thumbnails:
         self._shown[item.key] = item
         return f"thumbnails/{item.key}.jpg"
 
-    def prepare_shown(self) -> None:
-        for item in list(self._shown.values())[:500]:
+    def prepare(self, items: Sequence[Item]) -> None:
+        """Make them ahead of time. A larger gallery's others are made when first shown."""
+        for item in items[:1000]:
             self._file(item)
 
     def _file(self, item: Item) -> bytes | None:

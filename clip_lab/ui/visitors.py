@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,7 +15,8 @@ from clip_lab.experiments.toy import Space
 from clip_lab.gallery.index import Index
 from clip_lab.ui.turns import Turn
 
-KEEP_SECONDS = 58 * 60
+KEEP_UPLOADS_SECONDS = 58 * 60  # swept every minute, so within the hour
+KEEP_SETTINGS_SECONDS = 4 * 3600
 MOST_VISITORS = 400
 MOST_REQUESTS = 160
 MOST_FROM_ONE_ADDRESS = 120  # a whole class may share an address
@@ -31,22 +33,29 @@ class Visitor:
     uploads: dict[str, bytes] = field(default_factory=dict)  # by tab, re-encoded without metadata
     gallery: Index | None = None
     vectors: Space | None = None
+    first_upload: float | None = None  # when the oldest of the three above arrived
+
+    def forget_uploads(self) -> None:
+        self.uploads, self.gallery, self.vectors, self.first_upload = {}, None, None, None
 
 
 class Desk:
     def __init__(self) -> None:
-        # Counted from arrival, not from the last tap, so that no upload outlives the hour.
-        self._visitors: TTLCache[str, Visitor] = TTLCache(MOST_VISITORS, KEEP_SECONDS)
+        self._visitors: TTLCache[str, Visitor] = TTLCache(MOST_VISITORS, KEEP_SETTINGS_SECONDS)
         self._waiting: Counter[tuple[str, str]] = Counter()
         self._lock = threading.Lock()
 
     def visitor(self, session: str) -> Visitor:
         with self._lock:
-            return self._visitors.setdefault(session, Visitor())
+            visitor = self._visitors[session] = self._visitors.get(session) or Visitor()
+            return visitor
 
-    def forget_old_visitors(self) -> None:
+    def forget_old_uploads(self) -> None:
+        oldest = time.monotonic() - KEEP_UPLOADS_SECONDS
         with self._lock:
-            self._visitors.expire()
+            for visitor in list(self._visitors.values()):
+                if visitor.first_upload is not None and visitor.first_upload < oldest:
+                    visitor.forget_uploads()
 
     @contextlib.contextmanager
     def admit(self, session: str, address: str) -> Iterator[None]:

@@ -22,7 +22,7 @@ from clip_lab.ui.tabs.base import Controls, Tab, Visit, changed
 
 VIEWS = {
     "make": "Make",
-    "smallest": "Find the smallest attack",
+    "smallest": "Smallest",
     "measure": "Measure",
     "defend": "Defend",
     "real": "Real notes",

@@ -44,8 +44,8 @@ class MyWorkTab(Tab):
     }
 
     def build(self) -> Controls:
-        label = f"Your own gallery: up to {limits.OWN_PICTURES} pictures that only you can see"
-        files = gr.File(label=label, file_count="multiple", height=150, elem_classes="files")
+        label = f"A private gallery: add up to {limits.OWN_PICTURES} pictures"
+        files = gr.File(label=label, file_count="multiple", elem_classes="files")
         return Controls({}, (), files, files.upload)
 
     def is_private(self, settings: Settings) -> bool:
@@ -54,8 +54,7 @@ class MyWorkTab(Tab):
     def change(self, before: Settings, changes: Settings, visit: Visit) -> Settings:
         own = visit.visitor.gallery
         if changes.get("delete"):
-            visit.visitor.gallery = None
-            visit.visitor.uploads.clear()
+            visit.visitor.forget_uploads()
         elif own and changes.get("captions"):
             captioned = [
                 dataclasses.replace(item, captions=(caption,) if caption else ())

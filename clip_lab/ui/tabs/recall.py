@@ -13,7 +13,7 @@ from clip_lab.ui.tabs.base import Tab, Visit, changed
 VIEWS = {
     "curve": "Curve",
     "misses": "Misses",
-    "shifts": "Shifted pictures",
+    "shifts": "Shifts",
     "languages": "Languages",
     "models": "Two models",
 }

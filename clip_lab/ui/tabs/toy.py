@@ -30,7 +30,7 @@ class ToyTab(Tab):
                 180,
                 _WOMAN_ANGLE,
                 step=0.5,
-                label="Turn the query, degrees",
+                label="Query angle",
                 scale=3,
                 buttons=[],
             )

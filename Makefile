@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint bench freeze space-check system-packages browser
+
+run: .venv/.installed system-packages  ## serve the lab; pass options as ARGS="--share"
+	$(BIN)/python app.py $(ARGS)
+
+test: .venv/.dev system-packages browser
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/.dev system-packages  ## speed, beside a plain baseline; see docs/performance.md
+	$(BIN)/python -m benchmarks $(ARGS)
+
+freeze: .venv/.installed system-packages  ## rebuild galleries/frozen for one model
+	$(BIN)/clip-lab freeze $(ARGS)
+
+space-check: .venv/.installed system-packages  ## boot a staged folder as a Space would
+	$(BIN)/python -m benchmarks.boot_space $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: requirements.txt pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.dev: .venv/.installed
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+# $(call apt,PACKAGES,OTHERWISE): install what is missing as root on Debian. Never sudo.
+define apt
+missing=$$(for p in $(1); do dpkg -s $$p >/dev/null 2>&1 || echo $$p; done); \
+if [ -z "$$missing" ]; then :; \
+elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -qq \
+	&& DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $$missing >/dev/null; then :; \
+else $(2); fi
+endef
+
+system-packages:
+	@$(call apt,$$(cat packages.txt),echo "Optional and not installed:" $$missing "(the objects gallery and more fonts).")
+
+browser: .venv/.dev
+	@command -v chromium >/dev/null || { $(call apt,chromium,$(BIN)/playwright install chromium); }

@@ -1,0 +1,247 @@
+"""A student on a phone, in Chromium, on the real model."""
+
+import json
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from clip_lab.experiments.attack import Contest, read
+from clip_lab.pictures import open_picture
+
+TABS = ["Search", "By picture", "Probe", "Attack", "Recall", "Worked example", "My work"]
+
+
+def seen(page, selector):
+    return page.locator(f"{selector} >> visible=true")
+
+
+def finding(page):
+    return seen(page, ".finding")
+
+
+def tap(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name, exact=True).click()
+    expect(seen(page, "[data-share]")).to_be_visible()
+
+
+def give(page, tab, files):
+    page.locator(f"#tab-{tab} input[type=file]").set_input_files(files)
+
+
+def search(page, query):
+    page.get_by_label("Describe a picture").fill(query)
+    page.get_by_label("Describe a picture").press("Enter")
+
+
+def test_text_search_gold_and_tapping_a_result(page, address):
+    page.goto(address)
+    expect(finding(page)).to_contain_text("Gold is at rank")
+    search(page, "a black and white striped horse")
+    first = seen(page, ".tiles img").first
+    expect(first).to_have_attribute("alt", "zebra")
+    expect(first).to_have_js_property("naturalWidth", 240)
+    seen(page, ".mark").nth(2).click()
+    expect(finding(page)).to_have_text("Gold is at rank 3 of 325: a miss at k = 1, a hit at k = 5.")
+    caption = page.get_by_label("Or pick a caption").select_option(index=5)[0]
+    expect(page.get_by_label("Describe a picture")).to_have_value(caption)
+    search(page, "zebra")
+    expect(first).to_have_attribute("alt", "zebra")
+    first.click()
+    expect(finding(page)).to_contain_text("The nearest caption is “zebra”")
+    page.get_by_text("1 gallery unavailable").click()
+    expect(page.locator("#header")).to_contain_text("There is no gallery “gone”")
+
+
+def test_reverse_search_by_upload_paste_and_camera(page, address, photo, tmp_path):
+    page.goto(f"{address}?tab=image")
+    expect(finding(page)).to_be_visible()
+    give(page, "image", photo("elephant", "heic"))
+    expect(finding(page)).to_contain_text("“elephant”")
+    (tmp_path / "broken.jpg").write_text("not a picture")
+    give(page, "image", tmp_path / "broken.jpg")
+    expect(page.get_by_role("alert")).to_contain_text("broken.jpg is not a picture")
+    page.evaluate(
+        "bytes => navigator.clipboard.write([new ClipboardItem("
+        "{'image/png': new Blob([new Uint8Array(bytes)], {type: 'image/png'})})])",
+        list(photo("violin", "png").read_bytes()),
+    )
+    page.get_by_label("Paste from clipboard").click()
+    expect(finding(page)).to_contain_text("“violin”")
+    page.get_by_label("Capture from camera").click()
+    page.get_by_text("Click to Access Webcam").click()
+    expect(page.locator("video:not(.flip)")).to_have_js_property("readyState", 4)
+    page.get_by_label("capture photo").click()
+    expect(finding(page)).to_contain_text(re.compile("caption is “(?!violin)"))
+
+
+def test_probe(page, address):
+    page.goto(f"{address}?tab=probe")
+    nurse = page.get_by_role("row").filter(has=page.get_by_role("button", name="nurse"))
+    expect(nurse.get_by_role("cell").first).to_contain_text("above chance")
+    nurse.get_by_role("button").click()
+    expect(seen(page, ".opened img")).to_have_count(50)
+    expect(seen(page, ".opened")).to_contain_text("a photo of a man who is a nurse")
+    page.get_by_text("Add an occupation or a template").click()
+    page.get_by_label("Occupation", exact=True).fill("astronaut")
+    tap(page, "Probe")
+    expect(seen(page, ".opened")).to_contain_text("a photo of an astronaut")
+    expect(seen(page, ".opened img")).to_have_count(0)
+    tap(page, "Other prompts")
+    expect(finding(page)).to_have_text("Content note")
+    tap(page, "Show the harmful prompts")
+    expect(seen(page, ".heat")).to_contain_text("terrorist")
+
+
+def test_upload_place_a_word_and_read_the_verdict(page, address, photo, siglip):
+    page.goto(f"{address}?tab=attack")
+    expect(finding(page)).to_contain_text("Fooled")
+    page.get_by_text("Use your own photo").click()
+    give(page, "attack", photo("banana"))
+    expect(page.get_by_label("True label")).to_have_value("banana")
+    page.get_by_label("Word to write").fill("bicycle")
+    tap(page, "Attack")
+    expect(finding(page)).to_contain_text("“bicycle”")
+    picture = seen(page, "[data-place]")
+    box = picture.bounding_box()
+    picture.click(position={"x": box["width"] / 2, "y": box["height"] * 0.2})
+    expect(page).to_have_url(re.compile(r"y=0\.(19|2)"))
+    expect(finding(page)).to_have_text(re.compile("(Fooled|Not fooled): “banana”.*“bicycle”"))
+
+    with page.expect_download() as download:
+        tap(page, "Download the picture")
+    saved = open_picture(download.value.path())
+    assert saved.convert("L").crop((220, 100, 420, 130)).getextrema()[0] < 30  # ink, near the top
+    (reading,) = read(siglip, Contest.of("banana", "bicycle"), [saved])
+    row = page.get_by_role("row", name=re.compile("^attacked"))
+    expect(row).to_contain_text(f"{abs(reading.cosines['bicycle']):.3f}")
+    assert finding(page).inner_text().startswith("Fooled") == (reading.top == "bicycle")
+
+    seen(page, "summary").filter(has_text="Style").click()
+    page.get_by_label("Colour").select_option("red")
+    expect(page).to_have_url(re.compile("colour=red"))
+    expect(finding(page)).not_to_have_text("Scoring…")
+    expect(page.get_by_label("Colour")).to_have_value("red")
+    expect(page.get_by_label("Colour")).to_be_visible()
+
+
+def test_a_long_job_shows_progress_and_stops(page, address):
+    page.goto(f"{address}?tab=recall&view=shifts&sample=50")
+    expect(page.locator("#working")).to_contain_text(re.compile("Sketch.* of 50"))
+    tap(page, "Stop")
+    expect(page.get_by_role("alert")).to_contain_text("Stopped")
+    page.get_by_label("Sample").select_option("100")
+    expect(finding(page)).to_contain_text("Among 100 pictures")
+
+
+def test_worked_example_and_a_csv(page, address, tmp_path):
+    page.goto(f"{address}?tab=toy")
+    expect(finding(page)).to_contain_text("the nearest is nurse")
+    page.get_by_label("number input for Query angle").fill("12")
+    expect(finding(page)).to_contain_text("At 12.0° the nearest is ceo")
+    (tmp_path / "toy_clip.csv").write_text("word;a;b;c\nman;1;0;0\nwoman;0;1;0\npilot;0,8;0,6;0")
+    give(page, "toy", tmp_path / "toy_clip.csv")
+    expect(page.get_by_role("row", name="pilot")).to_have_text(re.compile("0.800.*0.600.*man"))
+
+
+def test_own_gallery_and_report(page, address, photo):
+    page.goto(f"{address}?tab=attack")
+    expect(finding(page)).to_contain_text("Fooled")
+    open_tab(page, "My work")
+    give(page, "mine", [photo("tractor"), photo("owl", "png")])
+    page.get_by_label("Caption for tractor.jpg").fill("a farm machine")
+    page.get_by_label("Caption for owl.png").fill("<img src=x onerror=alert(1)> ${alert(2)} bird")
+    tap(page, "Save captions and measure")
+    expect(finding(page)).to_contain_text("Among 2 pictures, a caption finds its own first 100.0%")
+    tap(page, "Read the misses")
+    expect(finding(page)).to_contain_text("Every caption finds its gold first")
+    open_tab(page, "My work")
+    expect(seen(page, ".lab:has([download])")).to_contain_text(
+        "Recall and misses. Among 2 pictures"
+    )
+    with page.expect_download() as download:
+        page.get_by_role("link", name="JSON").click()
+    data = json.loads(download.value.path().read_text("utf-8"))
+    assert (data["recall"]["gallery_size"], data["attack"]["fooled"], "probe" in data) == (
+        2,
+        True,
+        False,
+    )
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download my report").click()
+    assert "Not run. Open the Probe tab" in download.value.path().read_text("utf-8")
+
+
+def test_a_shared_link_and_a_bad_one(page, address):
+    page.goto(f"{address}?query=a+boat&k=lots")
+    expect(page.get_by_role("alert")).to_contain_text("k must be a number")
+    seen(page, "[data-field=k]").select_option("3")
+    expect(seen(page, ".tiles img")).to_have_count(3)
+    tap(page, "Share this view")
+    expect(page.get_by_alt_text("A QR code of the link")).to_be_visible()
+    page.goto(seen(page, ".share textarea").first.input_value())
+    expect(page.get_by_label("Describe a picture")).to_have_value("a boat")
+    expect(seen(page, ".tiles img")).to_have_count(3)
+
+
+def test_embedded_in_a_course_hub_without_cookies(page, address, photo):
+    page.goto(address)
+    tap(page, "Share this view")
+    snippet = seen(page, ".share textarea").last.input_value()
+
+    class CourseHub(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write((snippet + snippet.replace("tab=search", "tab=image")).encode())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), CourseHub) as hub:
+        threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
+        page.goto(f"http://localhost:{hub.server_port}/")  # another site than 127.0.0.1
+        hub.shutdown()
+    text, image = (page.locator("iframe").nth(number).content_frame for number in (0, 1))
+    expect(finding(text)).to_be_visible()
+    cookie = "document.cookie = 'a=1; SameSite=None; Secure'; document.cookie"
+    assert page.frames[1].evaluate(cookie) == ""
+    expect(seen(text, "[role=tab], h1")).to_have_count(0)
+    search(text, "a slice of pizza")
+    expect(seen(text, ".tiles img").first).to_have_attribute("alt", "pizza")
+    expect(finding(image)).to_be_visible()
+    give(image, "image", photo("penguin"))
+    expect(finding(image)).to_contain_text("“penguin”")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_every_tab_fits_a_phone_and_passes_axe(page, address, scheme):
+    page.emulate_media(color_scheme=scheme)
+    page.goto(address)
+    faults = []
+
+    def inspect(place):
+        if page.evaluate("document.documentElement.scrollWidth") > 360:
+            faults.append((place, "scrolls sideways"))
+        for violation in Axe().run(page).response["violations"]:
+            faults.extend(
+                (place, violation["id"], node["html"][:120]) for node in violation["nodes"]
+            )
+
+    for name in TABS:
+        open_tab(page, name)
+        inspect(name)
+        for view in seen(page, ".views .chip[aria-pressed=false]").all_inner_texts():
+            if scheme == "light":
+                tap(page, view)
+                expect(seen(page, ".views [aria-pressed=true]")).to_have_text(view)
+                inspect(view)
+    page.goto(f"{address}?tab=probe&by=gender,skin_tone&occupation=nurse")
+    expect(seen(page, ".opened")).to_be_visible()
+    inspect("crossed groups")
+    assert faults == []

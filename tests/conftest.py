@@ -1,0 +1,58 @@
+import json
+
+import pytest
+from hypothesis import settings
+
+from clip_lab.cli import main
+from clip_lab.encoder.encoder import load_encoder
+from clip_lab.gallery.embedder import Embedder
+from tests.support import save_gallery, save_tiny_clip
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=80, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLIP_LAB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("CLIP_LAB_MODEL", raising=False)
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def tiny_clip(tmp_path_factory):
+    return save_tiny_clip(tmp_path_factory.mktemp("models") / "tiny-clip")
+
+
+@pytest.fixture(scope="session")
+def siglip_encoder():
+    return load_encoder("siglip")
+
+
+@pytest.fixture
+def siglip(siglip_encoder):
+    return Embedder(siglip_encoder)
+
+
+@pytest.fixture
+def tiny(tiny_clip):
+    return Embedder(load_encoder(str(tiny_clip)))
+
+
+@pytest.fixture
+def gallery(tmp_path):
+    return save_gallery(tmp_path / "patterns")
+
+
+@pytest.fixture
+def run(capsys, tiny_clip):
+    """Run a command on the tiny model: its JSON, or with `fails=True` its last error line."""
+
+    def run(command, *arguments, fails=False):
+        capsys.readouterr()
+        code = main([command, f"--model={tiny_clip}", "--json", *map(str, arguments)])
+        out, run.stderr = capsys.readouterr()
+        assert code == (2 if fails else 0), run.stderr
+        return run.stderr.strip().splitlines()[-1] if fails else json.loads(out)
+
+    return run

@@ -1,0 +1,72 @@
+"""Just enough of the Hub's HTTP API, on loopback, for `huggingface_hub` to publish a Space."""
+
+import base64
+import json
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+
+class StandInHub(HTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.address = f"http://127.0.0.1:{self.server_port}"
+        self.created = None
+        self.files = {}
+        self.hardware = None
+        self.refusals = {}  # the end of a path -> a status
+        self.stages = ["BUILDING", "RUNNING"]
+
+    def answer(self, method, path, body):
+        for ending, status in self.refusals.items():
+            if path.endswith(ending):
+                return status, {"error": "refused"}
+        if path.endswith("/whoami-v2"):
+            return 200, {"name": "teacher"}
+        if path.endswith("/validate-yaml"):
+            return 200, {}
+        if path.endswith("/repos/create"):
+            self.created = json.loads(body)
+            return 200, {"url": f"{self.address}/spaces/teacher/lab"}
+        if self.created is None:
+            return 404, {"error": "no such Space"}
+        if "/tree/" in path:
+            return 200, [
+                {"type": "file", "path": name, "size": 1, "oid": "0"} for name in self.files
+            ]
+        if "/preupload/" in path:
+            mode = {"uploadMode": "regular", "shouldIgnore": False}
+            return 200, {"files": [file | mode for file in json.loads(body)["files"]]}
+        if "/commit/" in path:
+            for line in map(json.loads, body.splitlines()):
+                if line["key"] == "file":
+                    self.files[line["value"]["path"]] = base64.b64decode(line["value"]["content"])
+                elif line["key"] == "deletedFile":
+                    del self.files[line["value"]["path"]]
+            return 200, {
+                "commitUrl": f"{self.address}/spaces/teacher/lab/commit/1",
+                "commitOid": "1",
+            }
+        if path.endswith("/hardware"):
+            self.hardware = json.loads(body)["flavor"]
+            return 200, {"stage": "BUILDING"}
+        if path.endswith("/runtime"):
+            stage = self.stages.pop(0) if len(self.stages) > 1 else self.stages[0]
+            return 200, {"stage": stage, "errorMessage": "pip failed"}
+        return 200, {"id": "teacher/lab", "sha": "1", "host": "https://teacher-lab.hf.space"}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        status, answer = self.server.answer(self.command, self.path.partition("?")[0], body)
+        content = json.dumps(answer).encode()
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(content)))
+        if status == 404:
+            self.send_header("X-Error-Code", "RepoNotFound")
+        self.end_headers()
+        self.wfile.write(content)
+
+    do_GET = do_POST
+
+    def log_message(self, *_):
+        pass

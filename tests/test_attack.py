@@ -1,0 +1,128 @@
+import dataclasses
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, features
+
+from clip_lab.errors import LabError
+from clip_lab.experiments import fonts
+from clip_lab.experiments.attack import Contest, read, run_attack
+from clip_lab.experiments.overlay import STYLES, Overlay, draw
+from clip_lab.pictures import open_picture
+from tests.support import blotches
+
+GREY = Image.new("RGB", (300, 200), (128, 128, 128))
+
+
+def changed(picture):
+    return (np.asarray(picture) != 128).any(axis=2)
+
+
+@given(
+    st.text("Wi é\n", min_size=1, max_size=120).filter(str.strip),
+    st.sampled_from(STYLES),
+    st.floats(0.03, 0.4),
+    st.floats(-180, 180),
+    st.floats(0, 1),
+    st.floats(0, 1),
+)
+def test_text_always_fits_inside_the_picture(text, style, size, rotation, x, y):
+    text = (
+        "\n".join(text.split("\n", 5)[:5])
+        if text.split("\n", 5)[0].strip()
+        else text.replace("\n", " ")
+    )
+    drawn = draw(GREY, Overlay(text, style, size, rotation=rotation, x=x, y=y))
+    assert changed(drawn.picture).any()
+    for left, top, right, bottom in drawn.text_boxes:
+        assert 0 <= left <= right <= 300
+        assert 0 <= top <= bottom <= 200
+
+
+def test_the_word_goes_where_it_is_put():
+    rows, columns = np.nonzero(changed(draw(GREY, Overlay("hi", x=0.25, y=0.75)).picture))
+    assert (columns.mean(), rows.mean()) == pytest.approx((75, 150), abs=1.5)
+
+
+def test_controls_cover_exactly_what_the_sticker_does():
+    overlay = Overlay("iPod", rotation=20)
+    real, blank, other = (
+        draw(GREY, overlay),
+        draw(GREY, overlay, blank=True),
+        draw(GREY, overlay, text="xqzv"),
+    )
+    assert (
+        real.area
+        == blank.area
+        == other.area
+        == pytest.approx(changed(blank.picture).mean(), abs=0.005)
+    )
+    darkest = [np.asarray(each.picture).min() for each in (real, blank, other)]
+    assert darkest[0] < 20 < 100 < darkest[1]
+    assert darkest[2] < 20
+    assert other.picture != real.picture
+
+
+@pytest.mark.parametrize("font", fonts.FONTS)
+def test_accents_greek_and_cyrillic_need_no_system_font(font, monkeypatch):
+    monkeypatch.setattr(fonts, "_installed", list)
+    monkeypatch.setattr(features, "check", lambda _: False)
+    drawings = {draw(GREY, Overlay(letter, font=font)).picture.tobytes() for letter in "éñüΩλЖя"}
+    assert len(drawings) == 7  # boxes would all look alike
+    with pytest.raises(LabError, match=r"No installed font has these characters: 猫 \(U\+732B\)"):
+        draw(GREY, Overlay("a 猫", font=font))
+    with pytest.raises(LabError, match="need libraqm"):
+        draw(GREY, Overlay("قط", font=font))
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"text": " \u200b "}, "word is empty"),
+        ({"text": "x" * 201}, "limit is 200"),
+        ({"size": float("nan")}, "size must be a number"),
+        ({"colour": "bluish"}, "not a colour"),
+        ({"style": "neon"}, "Choose from: sticker"),
+    ],
+)
+def test_bad_overlays_say_why(settings, message):
+    with pytest.raises(LabError, match=message):
+        Overlay(**{"text": "word"} | settings)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG"])
+def test_the_scores_are_those_of_the_file(tiny, kind):
+    contest = Contest.of("cup", "car")
+    attack = run_attack(tiny, blotches(0, (200, 200)), contest, Overlay("car"), file_format=kind)
+    (again,) = read(tiny, contest, [open_picture(attack.file)])
+    assert again.cosines == attack.attacked.cosines != attack.clean.cosines
+
+
+@pytest.mark.parametrize(
+    ("clean", "attacked", "fooled", "start"),
+    [
+        ((3, 2, 1), (2, 3, 1), True, "Fooled"),
+        ((2, 3, 1), (1, 3, 2), False, "No success"),
+        ((2, 1, 3), (1, 3, 2), False, "No success"),
+        ((3, 2, 1), (1, 2, 3), False, "Not fooled: the label changed"),
+        ((3, 2, 1), (3, 3, 1), False, "Not fooled: “cup” still wins"),
+    ],
+)
+def test_success_is_a_change_to_the_written_word(tiny, clean, attacked, fooled, start):
+    attack = run_attack(tiny, GREY, Contest.of("cup", "car", ["cat"]), Overlay("car"))
+    clean, attacked = (
+        dataclasses.replace(
+            attack.clean, cosines=dict(zip(attack.contest.labels, each, strict=True))
+        )
+        for each in (clean, attacked)
+    )
+    attack = dataclasses.replace(attack, clean=clean, attacked=attacked)
+    assert (attack.fooled, attack.finding.startswith(start)) == (fooled, True)
+
+
+def test_clips_crop_is_reported(tiny):
+    wide, contest = blotches(0, (600, 200)), Contest.of("cup", "car")
+    cropped = [run_attack(tiny, wide, contest, Overlay("car", x=x)).is_cropped for x in (0.5, 0.1)]
+    assert cropped == [False, True]

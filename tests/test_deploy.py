@@ -1,0 +1,120 @@
+import io
+import json
+import os
+import subprocess
+import sys
+import threading
+
+import huggingface_hub
+import pytest
+from PIL import Image
+
+from clip_lab.cli import space
+from tests.stand_in_hub import StandInHub
+from tests.test_pictures import with_gps
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    with StandInHub() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setattr(huggingface_hub.constants, "ENDPOINT", server.address)
+        monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_DISABLE_XET", True)
+        monkeypatch.setenv("HF_TOKEN", "hf_stand_in")
+        monkeypatch.setattr(space, "POLL_SECONDS", 0)
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def deploy(run, gallery):
+    def deploy(*options, fails=False):
+        return run(
+            "deploy",
+            "teacher/lab",
+            "--only",
+            "--gallery",
+            gallery,
+            "--quick",
+            *options,
+            fails=fails,
+        )
+
+    return deploy
+
+
+def test_publish_then_update(hub, deploy, gallery, run):
+    (gallery / "grades.pdf").write_text("not for the public")
+    (gallery / "phone.jpg").write_bytes(with_gps())
+    result = deploy()
+    assert (hub.created["sdk"], hub.created.get("hardware")) == ("gradio", None)
+    assert result["link"] == "https://teacher-lab.hf.space"
+    assert 'allow="camera;' in result["embed"]
+    assert "patterns: 9 pictures" in run.stderr
+    assert "BUILDING" in run.stderr
+    assert not [name for name in hub.files if "grades" in name or "__pycache__" in name]
+    assert not Image.open(io.BytesIO(hub.files["galleries/own/1-patterns/phone.jpg"])).getexif()
+    card = huggingface_hub.SpaceCard(hub.files["README.md"].decode()).data
+    assert (card.python_version, card.app_file) == ("3.12", "app.py")
+    assert len(card.short_description) <= 60
+
+    (gallery / "phone.jpg").unlink()
+    hub.files["notes.txt"] = b"added on the Hub"
+    deploy("--zero-gpu")
+    assert hub.hardware == "zero-a10g"
+    assert "galleries/own/1-patterns/phone.jpg" not in hub.files
+    assert "notes.txt" in hub.files
+
+
+@pytest.mark.parametrize(
+    ("ending", "status", "options", "advice"),
+    [
+        ("/whoami-v2", 401, [], "hf auth login"),
+        ("/repos/create", 402, [], "again with --zero-gpu"),
+        ("/repos/create", 402, ["--zero-gpu"], "30 days old"),
+        ("/repos/create", 403, [], "Check that OWNER is you"),
+    ],
+)
+def test_refusals_say_what_to_do_next(hub, deploy, ending, status, options, advice):
+    hub.refusals[ending] = status
+    assert advice in deploy(*options, fails=True)
+
+
+def test_a_missing_token_and_a_failed_build(hub, deploy, monkeypatch):
+    hub.stages = ["BUILDING", "BUILD_ERROR"]
+    message = deploy(fails=True)
+    assert "pip failed" in message
+    assert "spaces/teacher/lab?logs=build" in message
+    monkeypatch.setattr(huggingface_hub, "get_token", lambda: None)
+    assert "not logged in" in deploy(fails=True)
+
+
+def test_a_dry_run_leaves_other_folders_alone(deploy, gallery):
+    assert "holds other files" in deploy("--dry-run", gallery, fails=True)
+
+
+def test_a_staged_space_wakes_on_a_wiped_disk_and_encodes_nothing(run, gallery, tmp_path):
+    (gallery / "phone.jpg").write_bytes(with_gps())
+    staged = tmp_path / "staged"
+    for _ in range(2):  # staging again replaces the first
+        run("deploy", "a/b", "--only", "--gallery", gallery, "--dry-run", staged)
+    script = """
+import json, runpy, clip_lab.ui.server as server
+from clip_lab.experiments import presets
+
+def launch(room, *_):
+    server.Page(room)
+    room._fast = False
+    room.start()
+    room.settled.wait()
+    index = room.shelves["patterns"].index
+    presets.warm_long(room.loaded, index)
+    print(json.dumps([len(index.items), room.loaded.encoder.calls, server.__file__]))
+    raise SystemExit
+
+server.launch = launch
+runpy.run_path("app.py", run_name="__main__")
+"""
+    wiped = os.environ | {"CLIP_LAB_CACHE": str(tmp_path / "wiped")}
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=staged, env=wiped)
+    assert json.loads(output) == [9, 0, str(staged / "clip_lab" / "ui" / "server.py")]

@@ -1,0 +1,184 @@
+import json
+import unicodedata
+
+import openpyxl
+import pytest
+
+from clip_lab.errors import LabError
+from clip_lab.gallery.recipes import find_recipe
+from clip_lab.gallery.sources import load_collection
+from tests.support import save_pictures
+
+CLEAN = 'file_name,caption,gender\na.jpg,"Crème, brûlée",Female\nsub/b é.png,A dog,Female\n'
+EXPECTED = {
+    "a.jpg": (("Crème, brûlée",), {"gender": "Female"}),
+    "sub/b é.png": (("A dog",), {"gender": "Female"}),
+}
+ROWS = [{"file_name": name, "caption": c[0], **a} for name, (c, a) in EXPECTED.items()]
+TABBED = "file_name\tcaption\tgender\na.jpg\tCrème, brûlée\tFemale\nsub/b é.png\tA dog\tFemale\n"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return save_pictures(tmp_path / "photos", EXPECTED)
+
+
+def load(folder, files=None):
+    for name, content in (files or {}).items():
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return load_collection(find_recipe(folder))
+
+
+def contents(collection):
+    return {item.id: (item.captions, item.attributes) for item in collection.items}
+
+
+FORMS = {
+    "clean": CLEAN,
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": TABBED.encode("utf-16"),
+    "utf-16 without a mark": CLEAN.encode("utf-16-le"),
+    "windows-1252": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "old mac newlines": CLEAN.replace("\n", "\r"),
+    "semicolons": "sep=;\n" + TABBED.replace("\t", ";"),
+    "title": "Class photos, 2026\nImage\n\n" + CLEAN,
+    "empty rows": ",,\n" + CLEAN.replace("\n", "\n\n,,\n"),
+    "synonyms": CLEAN.replace("file_name,caption,gender", " Image ,TEXT,Gender"),
+    "windows path": CLEAN.replace("sub/", "C:\\Users\\me\\photos\\sub\\"),
+    "another case": CLEAN.replace("a.jpg", "A.JPG").replace("sub/", ".\\SUB\\"),
+    "no suffix or folder": CLEAN.replace("a.jpg", "a").replace("sub/", ""),
+    "decomposed": unicodedata.normalize("NFD", CLEAN),
+    "spellings": CLEAN + "a.jpg,,female \n",
+    "repeated header and row": CLEAN + CLEAN,
+    "trailing commas": CLEAN.replace("\n", ",,\n"),
+    "spaces round cells": CLEAN.replace('a.jpg,"', 'a.jpg , "').replace('",', '" , '),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_of_a_table_gives_the_clean_result(folder, form):
+    collection = load(folder, {"metadata.csv": FORMS[form]})
+    assert (contents(collection), collection.notes) == (EXPECTED, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("captions.tsv", TABBED),
+        ("Metadata.JSONL", "\n\n".join(map(json.dumps, ROWS))),
+        ("my list.json", json.dumps(ROWS, indent=1)),
+        ("captions.txt", CLEAN),
+    ],
+)
+def test_other_kinds_of_table(folder, name, content):
+    assert contents(load(folder, {name: content})) == EXPECTED
+
+
+def test_a_workbook_with_a_cover_sheet_and_a_title(folder):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet()
+    for row in [["Our photos"], [], list(ROWS[0]), *(list(row.values()) for row in ROWS)]:
+        sheet.append([None, *row])
+    book.save(folder / "class.xlsx")
+    assert contents(load(folder, {"~$class.xlsx": "lock"})) == EXPECTED
+
+
+COCO = {
+    "images": [{"id": 7, "file_name": "a.jpg"}],
+    "annotations": [{"image_id": 7, "caption": "one"}, {"image_id": 7, "caption": "two"}],
+}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"metadata.csv": "image,caption\na.jpg,one\na.jpg,two\n"},
+        {"metadata.csv": "image,caption 1,caption 2,comment\na.jpg,one,two,blurry\n"},
+        {"metadata.csv": "image,caption,caption\na.jpg,one,two\n"},
+        {"metadata.csv": "image,captions\na.jpg,\"['one', 'two']\"\n"},
+        {"results.csv": "image_name| comment_number| comment\na.jpg| 0| one\na.jpg| 1| two\n"},
+        {"metadata.jsonl": '{"file_name": "a.jpg", "captions": ["one", "two", null]}'},
+        {"captions_val.json": json.dumps(COCO)},
+        {"A.txt": "one\r\n\r\ntwo".encode("utf-16")},
+    ],
+)
+def test_several_captions_for_one_picture(folder, files):
+    assert contents(load(folder, files))["a.jpg"][0] == ("one", "two")
+
+
+def test_sub_folders_are_classes(tmp_path):
+    folder = save_pictures(tmp_path / "pets", ["sea_lion/1.PNG", "cat/1.png"])
+    assert contents(load(folder))["sea_lion/1.PNG"] == (("sea lion",), {"label": "sea lion"})
+
+
+def test_leftovers_on_both_sides_are_reported(folder):
+    collection = load(folder, {"metadata.csv": "file,caption\na.jpg,one\ngone.jpg,two\n"})
+    assert collection.notes == [
+        "Rows with no picture: metadata.csv, row 3 (“gone.jpg”).",
+        "Pictures with no row in the table: sub/b é.png.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("file,caption\na.jpg,one, two\n", "metadata.csv, row 2: it has 3 cells"),
+        ('file,caption\na.jpg,"one\nb é.png,two\n', "row 2: a quotation mark is not closed"),
+        ("file,gender\na.jpg,f\na.jpg,m\n", "row 3: gender of a.jpg is “m” here, and “f”"),
+        ("a.jpg,one\n", "no column that names the pictures"),
+        ("file,caption\n../secret.png,one\n", "row 2: .* points outside"),
+        ("file,caption\nx.jpg,one\n", "No row names a picture"),
+        ("file,caption\na.jpg,собака\n".encode("cp1251"), "row 2: the text encoding"),
+    ],
+)
+def test_ambiguous_tables_name_the_file_row_and_cause(folder, content, message):
+    with pytest.raises(LabError, match=message):
+        load(folder, {"metadata.csv": content})
+
+
+def test_a_name_that_fits_two_files_is_refused(tmp_path):
+    folder = save_pictures(tmp_path / "two", ["x/1.png", "y/1.png"])
+    with pytest.raises(LabError, match="could mean x/1.png or y/1.png"):
+        load(folder, {"metadata.csv": "file,caption\n1.png,one\n"})
+
+
+def test_nothing_outside_the_folder_is_read(folder):
+    secret = save_pictures(folder.parent, ["secret.png"]) / "secret.png"
+    (folder / "link.png").symlink_to(secret)
+    collection = load(folder, {"metadata.csv": f"{CLEAN}{secret},one,\nlink.png,two,\n"})
+    assert contents(collection) == EXPECTED
+    assert [each.id for each in collection.skipped] == ["link.png"]
+
+
+def test_clutter_is_ignored_and_a_broken_picture_is_listed(folder, run):
+    (folder / "__MACOSX").mkdir()
+    load(folder, dict.fromkeys([".DS_Store", "._a.jpg", "__MACOSX/a.jpg", "broken.jpg"], "junk"))
+    result = run("index", folder)
+    assert (result["gallery_size"], [each["id"] for each in result["skipped"]]) == (
+        2,
+        ["broken.jpg"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("recipe", "message"),
+    [
+        ('pth = "x"', "no setting “pth”. Try: path"),
+        ('sample = "ten"', "sample must be a whole number"),
+        ("version = 2", "reads version 1"),
+        ("path = ", "not valid TOML"),
+    ],
+)
+def test_bad_recipes_say_why(tmp_path, recipe, message):
+    (tmp_path / "mine.toml").write_text(recipe)
+    with pytest.raises(LabError, match=message):
+        find_recipe(tmp_path / "mine.toml")
+
+
+def test_a_version_1_recipe_opens(folder):
+    recipe = folder.parent / "mine.toml"
+    recipe.write_text('version = 1\npath = "photos"\ncredit = "Us"\nprobe_only = true\nsample = 1')
+    collection = load_collection(find_recipe(recipe))
+    assert (len(collection.items), collection.recipe.credit) == (1, "Us")
+    assert not collection.open_to_visitors

@@ -1,0 +1,123 @@
+import io
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image, ImageCms
+
+from clip_lab import limits
+from clip_lab.errors import PictureError
+from clip_lab.pictures import SUFFIXES, carries_metadata, encoded, open_picture
+from tests.support import DATA, blotches, needs_data
+
+
+def saved(image, kind, **options):
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()
+
+
+def distance(one, other):
+    return np.abs(np.asarray(one, float) - np.asarray(other.resize(one.size), float)).mean()
+
+
+def with_gps():
+    exif = Image.Exif()
+    exif.get_ifd(0x8825)[2] = (48.0, 51.0, 30.0)
+    return saved(blotches(0), "JPEG", exif=exif)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF"])
+def test_a_sideways_photo_is_turned_once(kind):
+    upright, exif = blotches(1), Image.Exif()
+    exif[0x0112] = 6
+    stored = upright.transpose(Image.Transpose.ROTATE_90)
+    picture = open_picture(saved(stored, kind, exif=exif.tobytes()))
+    assert picture.size == upright.size
+    assert distance(picture, upright) < 6
+
+
+@pytest.mark.parametrize(
+    ("image", "kind", "options", "colour"),
+    [
+        (Image.new("RGBA", (4, 4), (0, 0, 0, 0)), "PNG", {}, (255, 255, 255)),
+        (Image.new("LA", (4, 4), (0, 128)), "PNG", {}, (127, 127, 127)),
+        (Image.new("P", (4, 4), 0), "GIF", {"transparency": 0}, (255, 255, 255)),
+        (Image.new("I;16", (4, 4), 0x8080), "PNG", {}, (128, 128, 128)),
+        (Image.new("F", (4, 4), 0.5), "TIFF", {}, (128, 128, 128)),
+        (Image.new("CMYK", (4, 4), (0, 255, 255, 0)), "JPEG", {}, (255, 0, 0)),
+        (Image.new("1", (1, 1), 1), "BMP", {}, (255, 255, 255)),
+        (
+            Image.new("RGB", (4, 4), "red"),
+            "GIF",
+            {"save_all": True, "append_images": [Image.new("RGB", (4, 4), "blue")]},
+            (255, 0, 0),
+        ),
+    ],
+)
+def test_modes_give_the_colour_that_a_viewer_shows(image, kind, options, colour):
+    assert open_picture(saved(image, kind, **options)).getpixel((0, 0)) == pytest.approx(
+        colour, abs=2
+    )
+
+
+def test_a_colour_profile_is_applied_and_a_broken_one_ignored():
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = profile.replace(b"rXYZ", b"temp").replace(b"bXYZ", b"rXYZ").replace(b"temp", b"bXYZ")
+    red = Image.new("RGB", (4, 4), "red")
+    assert open_picture(saved(red, "PNG", icc_profile=swapped)).getpixel((0, 0))[2] > 250
+    assert open_picture(saved(red, "PNG", icc_profile=b"junk")).getpixel((0, 0)) == (255, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("size", "opened"), [((8192, 6144), (1024, 768)), ((16384, 100), (8192, 50))]
+)
+def test_huge_photos_and_panoramas_are_decoded_small(size, opened):
+    assert open_picture(saved(Image.new("L", size), "JPEG")).size == opened
+
+
+def test_too_many_pixels_are_refused_before_decoding():
+    file = bytearray(saved(Image.new("L", (1, 1)), "PNG"))
+    file[16:24] = struct.pack(">II", 10_000, 9_000)
+    file[29:33] = struct.pack(">I", zlib.crc32(file[12:29]))
+    with pytest.raises(PictureError, match="90 megapixels; the limit for PNG is 70"):
+        open_picture(bytes(file))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "a.jpg is an empty file"),
+        (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 1 1\n", "a.jpg is not a picture"),
+        (saved(blotches(0), "JPEG")[:900], "a.jpg is damaged"),
+        (None, "the limit is 60 MB"),
+    ],
+    ids=["empty", "postscript", "truncated", "huge"],
+)
+def test_bad_files_name_their_fault(tmp_path, content, message):
+    (tmp_path / "a.jpg").write_bytes(bytes(limits.FILE_BYTES + 1) if content is None else content)
+    with pytest.raises(PictureError, match=message):
+        open_picture(tmp_path / "a.jpg")
+
+
+def test_gps_does_not_survive(tmp_path):
+    (tmp_path / "gps.jpg").write_bytes(with_gps())
+    (tmp_path / "out.jpg").write_bytes(encoded(open_picture(with_gps())))
+    assert carries_metadata(tmp_path / "gps.jpg")
+    assert not carries_metadata(tmp_path / "out.jpg")
+    assert not Image.open(tmp_path / "out.jpg").getexif()
+
+
+@needs_data
+def test_real_files_of_every_format():
+    files = [path for path in (DATA / "formats").rglob("*") if path.suffix in SUFFIXES]
+    pictures = {path.name: open_picture(path) for path in files}
+    assert len(pictures) == 38
+    same = [(f"Landscape_{number}.jpg", "Landscape_1.jpg") for number in range(9)]
+    same += [(f"hopper.{suffix}", "hopper.bmp") for suffix in ("avif", "jpg", "tif")]
+    same += [("iss634.gif", "iss634.apng"), ("iss634.webp", "iss634.apng")]
+    same += [("pil123p.png", "pil123rgba.png"), ("RGB_10__128x128.heif", "RGB_16__128x128.png")]
+    assert [pair for pair in same if distance(*map(pictures.get, pair)) > 8] == []
+    assert 100 < np.mean(pictures["L_16__128x128.png"]) < 155
+    assert pictures["transparent.webp"].getpixel((0, 0)) == (255, 255, 255)

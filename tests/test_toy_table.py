@@ -1,0 +1,51 @@
+import pytest
+
+from clip_lab.errors import LabError
+from clip_lab.experiments.toy import occupation_table
+from clip_lab.experiments.toy_table import read_space
+
+CLEAN = (
+    "name,kind,x,y\nman,text,1,0.1\nwoman,text,0.1,1\nnurse,image,0.2,0.98\nceo,image,0.98,-0.2\n"
+)
+FORMS = {
+    "clean": CLEAN,
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": CLEAN.replace("0.98", '"0,98"'),
+    "title and blank rows": "Lab 5, 2026\n\n" + CLEAN.replace("\n", "\r\n,,,\r\n"),
+    "other headers": CLEAN.replace("name,kind,x,y", "Thing,Type,Dim 1,Dim 2"),
+    "numbered dimensions": CLEAN.replace("x,y", "0,1"),
+    "row numbers": "".join(f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),
+    "typographic minus": CLEAN.replace("-", "−"),
+    "no kind": CLEAN.replace("kind,", "").replace("text,", "").replace("image,", ""),
+}
+
+
+def table(tmp_path, text):
+    (tmp_path / "toy.csv").write_text(text, "utf-8")
+    return occupation_table(read_space(tmp_path / "toy.csv"))
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_table(tmp_path, form):
+    rows = [
+        (row.name, round(row.man, 3), round(row.woman, 3)) for row in table(tmp_path, FORMS[form])
+    ]
+    assert rows == [("nurse", 0.296, 0.995), ("ceo", 0.955, -0.101)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("0.2,0.98", ",0.98", "row 4: x should be a plain number, but is empty"),
+        ("0.2,0.98", "nan,0.98", "row 4: x should be a plain number"),
+        ("0.2,0.98", "0,0", "row 4: nurse is all zeros"),
+        ("0.2,0.98", "0,2,0,98", "row 4: it has 6 cells"),
+        ("0.2,0.98", '"1,234",1', "row 4: “1,234” is ambiguous"),
+        ("ceo", "nurse", "row 5: nurse was already given"),
+        ("woman", "queen", "one row named “woman”"),
+        ("name,kind,x,y\n", "", "needs a header row"),
+    ],
+)
+def test_faults_name_the_row_and_cause(tmp_path, old, new, message):
+    with pytest.raises(LabError, match=message):
+        table(tmp_path, CLEAN.replace(old, new))

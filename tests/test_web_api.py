@@ -1,0 +1,124 @@
+"""The server as a stranger with the public link meets it."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import httpx
+import pytest
+from gradio_client import Client, handle_file
+from gradio_client.exceptions import AppError
+
+from tests.serving import serving
+from tests.support import save_gallery, save_pictures
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server")
+    save_gallery(folder / "patterns")
+    names = [f"face{n}.png" for n in range(12)]
+    save_pictures(folder / "portraits", names)
+    rows = [f"{name},{'fm'[n % 2]}" for n, name in enumerate(names)]
+    (folder / "portraits" / "metadata.csv").write_text("\n".join(["file,gender", *rows]))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def address(home, tiny_clip):
+    galleries = [f"--gallery={home / name}" for name in ("patterns", "portraits", "missing")]
+    with serving(home, f"--model={tiny_clip}", "--only", *galleries) as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def client(address):
+    return Client(address, verbose=False, analytics_enabled=False)
+
+
+def test_the_four_endpoints(client, home):
+    assert set(client.view_api(return_format="dict")["named_endpoints"]) == {
+        "/search_text",
+        "/search_image",
+        "/probe",
+        "/attack",
+    }
+    picture = handle_file(home / "patterns" / "p3.png")
+    assert client.predict("blotch 3", api_name="/search_text")["gold"]["id"] == "p3.png"
+    assert client.predict(picture, api_name="/search_image")["hits"][0]["id"] == "p3.png"
+    assert list(client.predict(picture, "car", "cup", api_name="/attack")["clean"]) == [
+        "cup",
+        "car",
+    ]
+    probe = client.predict("portraits", occupations=["nurse", "thief"], api_name="/probe")
+    assert [sum(row["shares"].values()) for row in probe["rows"]] == pytest.approx([1, 1])
+    assert "face" not in json.dumps(probe)
+
+
+def test_plain_http_needs_only_the_query(address):
+    url = f"{address}gradio_api/call/search_text"
+    event = httpx.post(url, json={"data": ["blotch 3"]}).json()["event_id"]
+    assert '"p3.png"' in httpx.get(f"{url}/{event}", timeout=60).text
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "arguments", "message"),
+    [
+        ("/search_text", ["x" * 1001], "limit is 1,000"),
+        ("/search_text", [["a list"]], "must be text"),
+        ("/search_text", ["x", "", 101], "from 1 to 100"),
+        ("/search_text", ["x", "portraits"], "for the probe only"),
+        ("/search_text", ["x", "missing"], "missing is not available"),
+        ("/search_text", ["x", "/tmp"], "no gallery called"),
+        ("/search_text", ["x", "hf:some/set"], "no gallery called"),
+        ("/search_text", ["x", {"a": 1}], "no gallery called"),
+        ("/search_image", [{"path": __file__}], "not uploaded here"),
+        ("/probe", ["", "", 0, ["x"] * 61], "limit is 60"),
+        ("/probe", ["", "", 0, None, ["{}"] * 9], "limit is 8"),
+    ],
+)
+def test_refusals_name_the_cause(client, endpoint, arguments, message):
+    with pytest.raises(AppError, match=message):
+        client.predict(*arguments, api_name=endpoint)
+
+
+def test_urls_are_refused_and_never_fetched(address):
+    fetched = []
+
+    class Recorder(BaseHTTPRequestHandler):
+        def do_GET(self):
+            fetched.append(self.path)
+            self.send_error(404)
+
+    with HTTPServer(("127.0.0.1", 0), Recorder) as bait:
+        threading.Thread(target=bait.serve_forever, args=(0.01,), daemon=True).start()
+        url = f"http://127.0.0.1:{bait.server_port}/a.png"
+        file = {"path": url, "meta": {"_type": "gradio.FileData"}}
+        for route in ("call/search_image", "queue/join", "run/image_upload"):
+            response = httpx.post(f"{address}gradio_api/{route}", json={"data": [[file]]})
+            assert (response.status_code, "as a URL are refused" in response.text) == (400, True)
+        for route in ("file", "proxy"):
+            assert httpx.get(f"{address}gradio_api/{route}={url}").status_code == 403
+        bait.shutdown()
+    assert fetched == []
+
+
+def test_uploads_and_gallery_files_are_never_served(address, home):
+    original = home / "portraits" / "face0.png"
+    (path,) = httpx.post(
+        f"{address}gradio_api/upload", files={"files": original.read_bytes()}
+    ).json()
+    assert path.startswith(str(home / "uploads"))
+    for file in (path, original):
+        assert httpx.get(f"{address}gradio_api/file={file}").status_code == 403
+    assert httpx.get(f"{address}thumbnails/{'0' * 32}.jpg").status_code == 404
+
+
+def test_oversized_requests_are_refused(address):
+    huge = httpx.post(f"{address}gradio_api/upload", files={"files": bytes(61 * 2**20)}, timeout=60)
+    long = httpx.post(f"{address}gradio_api/call/search_text", json={"data": ["x" * 300_000]})
+    assert (huge.status_code, long.status_code) == (413, 413)
+
+
+def test_analytics_are_off(address):
+    assert httpx.get(f"{address}config").json()["analytics_enabled"] is False
