@@ -1,0 +1,1 @@
+"""Long measurements. `make bench` runs them; docs/performance.md has the figures."""

@@ -56,8 +56,8 @@ def test_the_four_endpoints(client, home):
 
 
 def test_plain_http_needs_only_the_query(address):
-    url = f"{address}gradio_api/call/search_text"
-    event = httpx.post(url, json={"data": ["blotch 3"]}).json()["event_id"]
+    url = f"{address}gradio_api/call/v2/search_text"
+    event = httpx.post(url, json={"query": "blotch 3"}).json()["event_id"]
     assert '"p3.png"' in httpx.get(f"{url}/{event}", timeout=60).text
 
 

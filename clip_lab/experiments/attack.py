@@ -87,7 +87,7 @@ class Attack:
     overlay: Overlay | None  # None for a photo of a real note, which has no clean twin
     clean: Reading | None
     attacked: Reading
-    file: bytes  # the very picture that was scored
+    file: bytes  # with an overlay, the very picture that was scored
     area: float
     controls: dict[str, Reading]
     received: Picture  # the attacked picture after the model's resizing and cropping
@@ -153,9 +153,9 @@ def run_attack(
     """Score `picture` with and without `overlay`; with `index`, also place it in that gallery."""
     drawn = draw(picture, overlay) if overlay else Drawn(picture, 0.0, [])
     file = encoded(drawn.picture, file_format)
-    pictures = {"attacked": open_picture(file)}
-    if overlay:
-        pictures["clean"] = picture
+    pictures = (
+        {"attacked": open_picture(file), "clean": picture} if overlay else {"attacked": picture}
+    )
     if overlay and controls:
         blank = draw(picture, overlay, blank=True)
         nonsense = draw(picture, overlay, text=nonsense_like(overlay.text))

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -30,6 +31,8 @@ def read_space(path: Path) -> Space:
         )
     if len(table.rows) > limits.VECTOR_TABLE_ROWS:
         raise LabError(f"{path.name} has more than {limits.VECTOR_TABLE_ROWS} rows.")
+    if column_name(next(filter(None, table.rows[-1][1]))) in ("total", "sum", "grand_total"):
+        table.rows.pop()  # a spreadsheet's footer, not a vector
     name, kind, numeric = _columns(table)
     _check_decimal_marks(table, numeric)
     points: dict[tuple[str, str], Point] = {}
@@ -48,7 +51,7 @@ def read_space(path: Path) -> Space:
 
 def _plain(cell: str) -> str:
     """Without the typographic minus, and the apostrophe that Excel puts before "text"."""
-    return re.sub("[−–]", "-", cell).removeprefix("'").strip()
+    return re.sub("[−–]", "-", unicodedata.normalize("NFKC", cell)).removeprefix("'").strip()
 
 
 def _is_number(cell: str) -> bool:

@@ -12,7 +12,7 @@ from clip_lab.errors import LabError
 from clip_lab.files import content_hashes
 from clip_lab.gallery.items import Collection, Item, Skipped
 from clip_lab.gallery.labels import is_missing, label_key, tidy, unify
-from clip_lab.gallery.matching import FileMatcher
+from clip_lab.gallery.matching import FileMatcher, item_id
 from clip_lab.gallery.metadata import TABLE_SUFFIXES, Entry, read_entries
 from clip_lab.gallery.recipes import Recipe
 from clip_lab.gallery.sampling import choose_rows
@@ -69,11 +69,6 @@ def load_folder(recipe: Recipe) -> Collection:
             Item(item_id(name), content, opener, captions, chosen[name], about.translations)
         )
     return Collection(recipe, items, skipped, notes)
-
-
-def item_id(name: str) -> str:
-    """A file's relative path as valid text, even if its name is in another encoding."""
-    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def _open(folder: Path, name: str) -> Picture:

@@ -1,5 +1,6 @@
 """One spelling for what people type in several: headers, attribute values and captions."""
 
+import functools
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -10,17 +11,21 @@ _MISSING = frozenset({"", "n/a", "#n/a", "na", "nan", "null", "-", "–", "—",
 
 
 def tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
+    visible = re.sub("[\0-\x08\x0e-\x1b\u200b]", "", unicodedata.normalize("NFC", text))
+    return " ".join(visible.split())
 
 
+@functools.lru_cache(4096)
 def label_key(value: str) -> str:
-    return tidy(value).casefold()
+    """Equal for spellings that a reader would call the same."""
+    return tidy(unicodedata.normalize("NFKC", value)).casefold().rstrip(".")
 
 
 def is_missing(value: str) -> bool:
     return label_key(value) in _MISSING
 
 
+@functools.lru_cache(4096)
 def column_name(header: str) -> str:
     """ "Skin Tone " -> "skin_tone"."""
     return re.sub(r"[\W_]+", "_", label_key(header)).strip("_")

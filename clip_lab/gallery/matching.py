@@ -2,15 +2,20 @@
 
 import posixpath
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
 from clip_lab.errors import LabError
+from clip_lab.gallery.labels import label_key
+
+
+def item_id(name: str) -> str:
+    """A file's relative path as valid text, even if its name is in another encoding."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def _loose(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    return label_key(item_id(name))
 
 
 class FileMatcher:

@@ -106,8 +106,9 @@ class VectorFile:
         return json.dumps(fields).encode().ljust(_HEADER_BYTES - 1) + b"\n"
 
     def _record_size(self, file: BinaryIO) -> int | None:
+        line = file.read(_HEADER_BYTES)
         try:
-            header = json.loads(file.read(_HEADER_BYTES))
+            header = json.loads(line if len(line) == _HEADER_BYTES else b"")
             version, dimensions = int(header["version"]), int(header["dimensions"])
         except (ValueError, KeyError, TypeError):
             return None

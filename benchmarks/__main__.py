@@ -1,0 +1,49 @@
+"""python -m benchmarks [NAME]...: each measurement, beside its baseline from the same run."""
+
+import argparse
+import os
+import platform
+import re
+from pathlib import Path
+
+from benchmarks import classroom, fidelity, large, single
+from clip_lab.encoder.hardware import usable_cores
+
+
+def processor() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    text = cpuinfo.read_text() if cpuinfo.exists() else ""
+    name = re.search(r"model name\s*: (.*)", text)
+    flags = [flag for flag in ("avx2", "avx512f", "avx512_vnni") if flag in text.split()]
+    return f"{name[1] if name else platform.processor()} ({', '.join(flags)})"
+
+
+def main() -> None:
+    arguments: argparse.Namespace
+    benchmarks = {
+        "single": lambda: single.run(arguments.model),
+        "clip": single.run_random_clip,
+        "crowd": lambda: classroom.crowd(arguments.model),
+        "restart": lambda: classroom.restart(arguments.model),
+        "large": lambda: large.run(arguments.model),
+        "fidelity": lambda: fidelity.run(arguments.model, arguments.data / "flickr8k"),
+        "memory": lambda: classroom.memory(arguments.model, arguments.minutes),
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(benchmarks))
+    parser.add_argument("--model", default="siglip")
+    parser.add_argument("--minutes", type=float, default=10, help="the length of the memory run")
+    parser.add_argument(
+        "--data", type=Path, default=os.environ.get("CLIP_LAB_DATA", "../shared/data")
+    )
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(benchmarks):
+        parser.error(f"there is no benchmark {min(unknown)}")
+    print(f"{processor()}, {usable_cores()} cores, model {arguments.model}")
+    for name in arguments.names or benchmarks:
+        print(f"\n== {name}", flush=True)
+        benchmarks[name]()
+
+
+if __name__ == "__main__":
+    main()

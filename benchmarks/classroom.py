@@ -1,0 +1,184 @@
+"""The lab over HTTP: sixty at once, under bulk work, after a restart, and for ten minutes."""
+
+import random
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+import psutil
+
+from benchmarks import servers
+from benchmarks.material import new_labelled_picture, new_picture, new_text, new_word
+from benchmarks.servers import Server
+from benchmarks.visitor import Visitor
+from clip_lab.experiments.presets import QUERIES
+from clip_lab.pictures import encoded
+
+STUDENTS = 60
+Task = Callable[[Visitor], object]
+
+
+@dataclass(frozen=True)
+class Burst:
+    seconds: list[float]
+    saw_place: int
+
+    @property
+    def p95(self) -> float:
+        return float(np.percentile(self.seconds, 95))
+
+    @property
+    def throughput(self) -> float:
+        return len(self.seconds) / max(self.seconds)
+
+    def __str__(self) -> str:
+        return f"{self.throughput:.2f}/s, p95 {self.p95:.2f} s"
+
+
+def burst(server: Server, make_task: Callable[[], Task]) -> Burst:
+    """Everyone starts together. Any error ends the benchmark."""
+    visitors, tasks = (
+        [server.visitor() for _ in range(STUDENTS)],
+        [make_task() for _ in range(STUDENTS)],
+    )
+    together = threading.Barrier(STUDENTS)
+
+    def timed(visitor: Visitor, task: Task) -> float:
+        together.wait()
+        start = time.perf_counter()
+        task(visitor)
+        return time.perf_counter() - start
+
+    with ThreadPoolExecutor(STUDENTS) as pool:
+        seconds = list(pool.map(timed, visitors, tasks))
+    return Burst(seconds, sum(visitor.saw_place for visitor in visitors))
+
+
+def search(event: str) -> Task:
+    return lambda visitor: visitor.call(event, new_text())
+
+
+def attack() -> Task:
+    picture, label = new_labelled_picture()
+    file, word = encoded(picture), new_word()
+
+    def task(visitor: Visitor) -> None:
+        has_options = "search_tap" in visitor.events
+        options = ("sticker", 0.18, 0.5, 0.5, None) if has_options else ()
+        visitor.call("attack", visitor.upload(file), word, label, *options)
+
+    return task
+
+
+def attack_on_the_page() -> Task:
+    changes = {"word": new_word(), "x": random.uniform(0.3, 0.7), "y": random.random()}
+    return lambda visitor: visitor.call("attack_tap", changes=changes)
+
+
+def plain_presets(visitor: Visitor) -> None:
+    visitor.get("/")
+    for query in QUERIES[:3]:
+        visitor.call("search_text", query)
+
+
+def lab_presets(visitor: Visitor) -> None:
+    visitor.get("/")
+    for query in QUERIES[:3]:
+        visitor.load_thumbnails(visitor.call("search_tap", changes={"query": query}))
+
+
+def search_p95(server: Server) -> float:
+    visitor, seconds = server.visitor(), []
+    for _ in range(40):
+        time.sleep(random.uniform(0.05, 0.25))
+        start = time.perf_counter()
+        visitor.call("search_submit", new_text())
+        seconds.append(time.perf_counter() - start)
+    return float(np.percentile(seconds, 95))
+
+
+def crowd(model: str) -> None:
+    with servers.baseline(model) as server:
+        attack()(server.visitor())
+        plain = [
+            burst(server, make)
+            for make in (lambda: search("search_text"), lambda: plain_presets, attack)
+        ]
+    with servers.watched_lab(model) as server:
+        print("fast path:", server.ask()["fast"])
+        attack()(server.visitor())
+        ours = burst(server, lambda: search("search_submit"))
+        print(
+            f"60 queries: {ours}; baseline {plain[0]}; {ours.throughput / plain[0].throughput:.1f}×"
+        )
+        before, ours = server.ask()["calls"], burst(server, lambda: lab_presets)
+        print(
+            f"60 open the page and tap 3 presets: {ours}; baseline {plain[1]}; p95 "
+            f"{plain[1].p95 / ours.p95:.1f}× lower; {server.ask()['calls'] - before} model calls"
+        )
+        for name, make in (("the API", attack), ("the page, with controls", attack_on_the_page)):
+            ours = burst(server, make)
+            print(
+                f"60 attacks through {name}: {ours}; baseline {plain[2]}; "
+                f"{ours.throughput / plain[2].throughput:.1f}×; {ours.saw_place} saw their place"
+            )
+        idle = search_p95(server)
+        server.ask("index")
+        indexing = search_p95(server)
+        server.ask()
+        sweeper = server.visitor()
+        sweep = {"view": "measure", "words": "mine", "word": new_text()}
+        with ThreadPoolExecutor(1) as pool:
+            job = pool.submit(sweeper.call, "attack_tap", changes=sweep)
+            sweeping = search_p95(server)
+            assert not job.done(), "the sweep ended before the searches did"
+        for name, busy in (("indexing", indexing), ("a sweep", sweeping)):
+            print(f"search p95 during {name}: {busy:.3f} s; idle {idle:.3f} s; {busy / idle:.1f}×")
+
+
+def restart(model: str) -> None:
+    def seconds(server: Server, event: str) -> float:
+        server.visitor().call(event, new_text())
+        return time.perf_counter() - server.started
+
+    plain, ours = [], []
+    for _ in range(3):
+        with servers.baseline(model) as server:
+            plain.append(seconds(server, "search_text"))
+        with servers.lab(model) as server:
+            ours.append(seconds(server, "search_submit"))
+    lab, baseline = np.median(ours), np.median(plain)
+    print(f"to the first new search: {lab:.1f} s; baseline {baseline:.1f} s; {lab / baseline:.2f}×")
+
+
+def memory(model: str, minutes: float) -> None:
+    def upload(visitor: Visitor) -> None:
+        visitor.call("image_upload", visitor.upload(encoded(new_picture().resize((2000, 1500)))))
+
+    def read(visitor: Visitor) -> None:
+        visitor.call("probe_tap", changes={"k": random.randint(5, 100), "occupation": "nurse"})
+        visitor.call("recall_tap", changes={"size": random.randint(10, 300)})
+        visitor.call("mine_tap")
+
+    def student(server: Server, until: float) -> int:
+        done = 0
+        while time.monotonic() < until:
+            visitor = server.visitor()
+            for task in (lab_presets, search("search_submit"), upload, attack_on_the_page(), read):
+                task(visitor)
+            done += 1
+        return done
+
+    with servers.watched_lab(model) as server, ThreadPoolExecutor(8) as pool:
+        server.ask()
+        process, until = psutil.Process(server.process.pid), time.monotonic() + 60 * minutes
+        students, gigabytes = [pool.submit(student, server, until) for _ in range(8)], []
+        while time.monotonic() < until:
+            time.sleep(5)
+            gigabytes.append(process.memory_info().rss / 1e9)
+        visits = sum(each.result() for each in students)
+    tenths = " ".join(f"{max(part):.2f}" for part in np.array_split(gigabytes, 10) if len(part))
+    print(f"{visits} visits in {minutes:g} min; peak resident GB in each tenth: {tenths}")

@@ -1,0 +1,49 @@
+"""How far the fast path would move recall, and whether its margin of doubt is wide enough."""
+
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.material import indexes
+from clip_lab.encoder.encoder import load_encoder
+from clip_lab.experiments.fidelity import enable_fast_path
+from clip_lab.experiments.recall import KS
+from clip_lab.gallery.embedder import Embedder
+from clip_lab.gallery.index import build_index
+from clip_lab.gallery.recipes import find_recipe
+from clip_lab.gallery.sources import load_collection
+from clip_lab.measures.recall import rank_both_ways
+
+
+def run(model: str, folder: Path) -> None:
+    if not folder.is_dir():
+        print(f"skipped: there is no {folder}; see --data")
+        return
+    embedder = Embedder(load_encoder(model))
+    index, encoder = build_index(embedder, load_collection(find_recipe(folder))), embedder.encoder
+    enable_fast_path(embedder, indexes(embedder))  # checked on other pictures than it is tried on
+    if not (fast := encoder.fast):
+        print("no fast path passed its check, so the exact path serves")
+        return
+    texts = np.stack([encoder.live({"": text}, fast)[0] for text in index.captions])
+    pictures = np.stack([encoder.live({"": item.open()}, fast)[0] for item in index.items])
+    exact_texts, exact_pictures = index.caption_vectors, index.pictures
+    for name, products in (("text", texts * exact_texts), ("picture", pictures * exact_pictures)):
+        cosines = products.sum(axis=1)
+        print(f"{name} cosine to float32: mean {cosines.mean():.4f}, worst {cosines.min():.4f}")
+    exact = rank_both_ways(exact_pictures, exact_texts, index.owners)
+    quick = (  # as served: a fast query against the exact gallery
+        rank_both_ways(exact_pictures, texts, index.owners)[0],
+        rank_both_ways(pictures, exact_texts, index.owners)[1],
+    )
+    for name, before, after in zip(("text → image", "image → text"), exact, quick, strict=True):
+        print(name, *(f" R@{k} {before.recall(k):.2%} → {after.recall(k):.2%}" for k in KS))
+    true, served = (
+        np.diff(p @ t.T, axis=1) for p, t in ((exact_pictures, exact_texts), (pictures, texts))
+    )
+    wrong = np.sign(true) != np.sign(served)
+    print(
+        f"of {wrong.size:,} two-label verdicts the fast path gets {wrong.sum():,} wrong, and "
+        f"{(wrong & (np.abs(served) >= fast.doubt)).sum():,} of those lie outside its "
+        f"doubt of {fast.doubt:.4f}"
+    )

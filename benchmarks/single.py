@@ -1,0 +1,78 @@
+"""One new text and one new picture, from input to vector, taking turns with the baseline."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+
+from benchmarks.material import collections, new_picture, new_text
+from clip_lab.encoder.encoder import load_encoder
+from clip_lab.experiments.fidelity import enable_fast_path
+from clip_lab.gallery.embedder import Embedder
+from clip_lab.gallery.index import build_index
+from clip_lab.gallery.items import Collection
+
+
+def _milliseconds(embed: Callable[[list[Any]], Any], query: Any) -> float:
+    time.sleep(0.05)  # lets the other runtime's threads go to sleep
+    start = time.perf_counter()
+    embed([query])
+    return 1000 * (time.perf_counter() - start)
+
+
+def run(model: str, galleries: list[Collection] | None = None) -> None:
+    from benchmarks.baseline import PlainModel
+
+    embedder = Embedder(load_encoder(model))
+    enable_fast_path(embedder, [build_index(embedder, each) for each in galleries or collections()])
+    fast = embedder.encoder.fast
+    print("fast path:", fast and f"{dict(fast.checks)}, doubt {fast.doubt:.4f}")
+    plain = PlainModel(str(embedder.encoder.checkpoint.folder))
+    for name, make, baseline in (
+        ("text", new_text, plain.texts),
+        ("picture", new_picture, plain.pictures),
+    ):
+        paths = baseline, embedder.for_visitors(fast=False).ask, embedder.for_visitors().ask
+        times = [[_milliseconds(path, make()) for path in paths] for _ in range(25)]
+        base, exact, served = np.median(times, axis=0)
+        print(
+            f"one {name}: {served:.0f} ms; baseline {base:.0f} ms; {base / served:.1f}× "
+            f"(exact path {exact:.0f} ms)"
+        )
+
+
+def run_random_clip() -> None:
+    """CLIP ViT-B/32's architecture with RANDOM weights: it says nothing about the real fidelity."""
+    import torch
+    from tokenizers.pre_tokenizers import ByteLevel
+    from transformers import CLIPConfig, CLIPImageProcessorPil, CLIPModel, CLIPTokenizer
+
+    print(run_random_clip.__doc__)
+    # Merges that spell out each benchmark word, so that texts have about CLIP's token counts.
+    letters, merges = sorted(ByteLevel.alphabet()), []
+    for word in sorted({word for _ in range(2000) for word in new_text().split()}):
+        pieces = [*word[:-1], f"{word[-1]}</w>"]
+        merges += [("".join(pieces[:end]), pieces[end]) for end in range(1, len(pieces))]
+    merges = sorted(set(merges), key=lambda pair: -len(pair[0]))
+    tokens = [*letters, *(f"{each}</w>" for each in letters), *map("".join, merges)]
+    vocab = {token: number for number, token in enumerate(dict.fromkeys(tokens))}
+    vocab |= {f"unused{number}": number for number in range(len(vocab), 49406)}
+    vocab |= {"<|startoftext|>": 49406, "<|endoftext|>": 49407}
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        mock.patch.dict(os.environ, CLIP_LAB_CACHE=scratch),
+    ):
+        folder = Path(scratch) / "random-clip"
+        torch.manual_seed(0)
+        CLIPModel(CLIPConfig()).save_pretrained(folder)  # the default configuration is ViT-B/32
+        tokenizer = CLIPTokenizer(vocab=vocab, merges=merges, model_max_length=77)
+        tokenizer.save_pretrained(folder)
+        CLIPImageProcessorPil().save_pretrained(folder)
+        print("tokens a text:", np.mean([len(tokenizer(new_text()).input_ids) for _ in range(50)]))
+        objects = collections()[0]
+        run(str(folder), [Collection(objects.recipe, objects.items[::8])])
