@@ -4,11 +4,14 @@ Plain 8-bit rounding ruins these models, because a few channels and tokens are a
 larger than the rest and set the scale for all. So large channels are first moved into the
 weights (SmoothQuant, Xiao et al. 2023), and each token gets a scale of its own where it matters.
 
-Plans: "all" rounds every encoder layer, "mixed" leaves each MLP's second matrix in float32,
+The first layer stays in float32: on drawings, it causes nine tenths of the error.
+
+Plans: "all" rounds all later layers, "mixed" also leaves each MLP's second matrix in float32,
 and "-7bit" narrows the weights for processors on which 8-bit sums overflow.
 """
 
 import os
+import re
 import sys
 from pathlib import Path
 from typing import cast
@@ -19,7 +22,7 @@ import torch
 from clip_lab.encoder.checkpoints import find_checkpoint
 from clip_lab.encoder.towers import Side, Tower, Towers
 
-_STRENGTH = 0.6  # how much of a channel's size moves into the weights
+_STRENGTH = 0.5  # how much of a channel's size moves into the weights
 
 
 class _ScaledByToken(torch.nn.Module):
@@ -61,7 +64,7 @@ def smooth(tower: Tower, calibration: torch.Tensor, include_fc2: bool) -> None:
         for reader in readers:
             reader.weight.mul_(moved)
 
-    for layer in tower.body.encoder.layers:
+    for layer in tower.body.encoder.layers[1:]:
         attention, mlp = layer.self_attn, layer.mlp
         move(layer.layer_norm1, attention.q_proj, attention.k_proj, attention.v_proj)
         move(attention.v_proj, attention.out_proj)
@@ -89,7 +92,8 @@ def quantise(tower: Tower, plan: str, calibration: torch.Tensor, result: Path) -
     rounded = [
         node.name
         for node in onnx.load(exported).graph.node
-        if "/encoder/" in node.name and (include_fc2 or "fc2" not in node.name)
+        if re.search(r"/encoder/layers\.[1-9]", node.name)
+        and (include_fc2 or "fc2" not in node.name)
     ]
     quantize_dynamic(
         exported,

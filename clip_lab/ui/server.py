@@ -24,6 +24,7 @@ def launch(room: Classroom, host: str | None, port: int | None, share: bool) -> 
     """Returns as soon as the page is served; the model and the galleries follow."""
     os.environ["GRADIO_TEMP_DIR"] = str(uploads.folder())
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+    os.environ["GRADIO_ANALYTICS_CACHE_FREQUENCY"] = str(10**9)  # else a data frame every event
     if port is not None:
         limits.checked_count(port, "The port", 65535)
     page = Page(room)

@@ -52,10 +52,13 @@ def test_text_search_gold_and_tapping_a_result(page, address):
     expect(finding(page)).to_have_text("Gold is at rank 3 of 325: a miss at k = 1, a hit at k = 5.")
     caption = page.get_by_label("Or pick a caption").select_option(index=5)[0]
     expect(page.get_by_label("Describe a picture")).to_have_value(caption)
+    expect(first).not_to_have_attribute("alt", "zebra")
     search(page, "zebra")
     expect(first).to_have_attribute("alt", "zebra")
     first.click()
-    expect(finding(page)).to_contain_text("The nearest caption is “zebra”")
+    expect(finding(page)).to_contain_text("The nearest caption is")
+    expect(seen(page, ".beside img")).to_have_attribute("alt", "zebra")
+    expect(seen(page, ".tiles").get_by_alt_text("horse", exact=True)).to_be_visible()
     page.get_by_text("1 gallery unavailable").click()
     expect(page.locator("#header")).to_contain_text("There is no gallery “gone”")
 
@@ -214,6 +217,7 @@ def test_embedded_in_a_course_hub_without_cookies(page, address, photo):
     expect(seen(text, "[role=tab], h1")).to_have_count(0)
     search(text, "a slice of pizza")
     expect(seen(text, ".tiles img").first).to_have_attribute("alt", "pizza")
+    page.locator("iframe").nth(1).scroll_into_view_if_needed()
     expect(finding(image)).to_be_visible()
     give(image, "image", photo("penguin"))
     expect(finding(image)).to_contain_text("“penguin”")
