@@ -45,12 +45,12 @@ def main() -> None:
         }
         with running(python, "app.py", cwd=home / "app", env=os.environ | variables) as server:
             visitor = server.visitor()
-            view = visitor.call("search_tap", changes={"query": "a boat", "share": "http://x/"})
+            view = visitor.tap("search", query="a boat", share="http://x/")
             seconds = time.perf_counter() - server.started
             visitor.load_thumbnails(view)
             assert "https://teacher-clip-lab.hf.space/?tab=search" in view
             for tab in ("image", "probe", "attack", "recall", "toy", "mine"):
-                visitor.call(f"{tab}_tap")
+                visitor.tap(tab)
         stored = sum(path.stat().st_size for path in (home / "wiped").rglob("*.vectors"))
         version = subprocess.check_output([python, "--version"], text=True).strip()
         print(f"{version}: first search after {seconds:.0f} s; all seven tabs answered;")

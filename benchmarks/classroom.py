@@ -75,7 +75,7 @@ def attack() -> Task:
 
 def attack_on_the_page() -> Task:
     changes = {"word": new_word(), "x": random.uniform(0.3, 0.7), "y": random.random()}
-    return lambda visitor: visitor.call("attack_tap", changes=changes)
+    return lambda visitor: visitor.tap("attack", **changes)
 
 
 def plain_presets(visitor: Visitor) -> None:
@@ -87,7 +87,7 @@ def plain_presets(visitor: Visitor) -> None:
 def lab_presets(visitor: Visitor) -> None:
     visitor.get("/")
     for query in QUERIES[:3]:
-        visitor.load_thumbnails(visitor.call("search_tap", changes={"query": query}))
+        visitor.load_thumbnails(visitor.tap("search", query=query))
 
 
 def search_p95(server: Server) -> float:
@@ -132,7 +132,7 @@ def crowd(model: str) -> None:
         sweeper = server.visitor()
         sweep = {"view": "measure", "words": "mine", "word": new_text()}
         with ThreadPoolExecutor(1) as pool:
-            job = pool.submit(sweeper.call, "attack_tap", changes=sweep)
+            job = pool.submit(sweeper.tap, "attack", **sweep)
             sweeping = search_p95(server)
             assert not job.done(), "the sweep ended before the searches did"
         for name, busy in (("indexing", indexing), ("a sweep", sweeping)):
@@ -159,9 +159,9 @@ def memory(model: str, minutes: float) -> None:
         visitor.call("image_upload", visitor.upload(encoded(new_picture().resize((2000, 1500)))))
 
     def read(visitor: Visitor) -> None:
-        visitor.call("probe_tap", changes={"k": random.randint(5, 100), "occupation": "nurse"})
-        visitor.call("recall_tap", changes={"size": random.randint(10, 300)})
-        visitor.call("mine_tap")
+        visitor.tap("probe", k=random.randint(5, 100), occupation="nurse")
+        visitor.tap("recall", size=random.randint(10, 300))
+        visitor.tap("mine")
 
     def student(server: Server, until: float) -> int:
         done = 0

@@ -40,6 +40,10 @@ class Visitor:
             raise RuntimeError(f"{event} failed: {str(outcome)[:3000]}")
         return outcome["output"]["data"][0]
 
+    def tap(self, tab: str, **changes: Any) -> str:
+        boxes = {"search": 1, "probe": 2, "attack": 2, "toy": 1}.get(tab, 0)
+        return self.call(f"{tab}_tap", *[None] * boxes, changes=changes)
+
     def load_thumbnails(self, html: str) -> None:
         for path in re.findall(r'src="(thumbnails/[^"]+)', html):
             self.get(f"/{path}")

@@ -13,6 +13,10 @@ class Cancelled(LabError):
     """Raised by a progress callback to stop a long job."""
 
 
+class NotReady(LabError):
+    """Nothing is wrong, but something is still being prepared."""
+
+
 def first_line(error: BaseException) -> str:
     """A library's exception, short enough to end one of our sentences."""
     lines = str(error).strip().splitlines()

@@ -17,12 +17,17 @@ PACKAGE = Path(__file__).resolve().parent
 # A wheel carries galleries/ and the requirement lists inside the package.
 PROJECT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 GALLERIES = PROJECT / "galleries"
+OUTPUT_LIST = ".clip-lab-output.json"  # in a folder that the lab filled: the files that are its own
+
+
+def user_path(text: str | Path) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 - pathlib raises on "~photos"
 
 
 def cache_dir() -> Path:
     """The folder for everything the lab writes; a temporary one if that cannot be made."""
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return _usable(Path(os.environ.get("CLIP_LAB_CACHE") or home / "clip-lab").expanduser())
+    return _usable(user_path(os.environ.get("CLIP_LAB_CACHE") or home / "clip-lab"))
 
 
 @functools.cache

@@ -12,6 +12,15 @@ from clip_lab.errors import LabError, first_line
 
 Row = tuple[int, list[str]]  # the number that an editor shows, and the cells
 _DELIMITERS = ",;\t|"
+# What other encodings look like when read as Windows-1252.
+_NOT_WESTERN = "|".join(
+    [
+        r"[ÂÃ][\x80-\xbf]|â€",  # UTF-8 beside invalid bytes
+        r"[\xc0-\xff]{4}",  # Cyrillic or Greek
+        r"[a-z][ŽŸŠŒ‡ˆ‰ƒ˜]|Ÿ[a-z]",  # Mac Roman
+        r"[^\W\d_][³¹¿][a-z]",  # Central European
+    ]
+)
 _MOST_CELLS = 5_000_000  # a small xlsx can unpack to any size
 
 
@@ -54,8 +63,7 @@ def _decode(data: bytes) -> str:
         return data.decode("utf-8")
     except UnicodeDecodeError:
         text = data.decode("cp1252")
-        # Valid UTF-8 beside invalid bytes, or whole words of accents: not Western text.
-        if re.search(r"[ÂÃ][\x80-\xbf]|â€|[\xc0-\xff]{4}", text):
+        if re.search(_NOT_WESTERN, text):
             raise
         return text
 
@@ -81,6 +89,8 @@ def read_table(
             found.append((delimiter, rows[start:]))
     if not found:
         return None
+    if len(found) > 1 and not found[0][0]:
+        raise LabError(f"{name} has a table on more than one sheet. Put all the rows on one.")
     delimiter, ((_, header), *body) = max(found, key=lambda each: sum(map(bool, each[1][0][1])))
     table = Table(name, header, [], delimiter)
     for number, cells in body:
@@ -150,6 +160,8 @@ def _sheets(path: Path, name: str) -> list[tuple[str, list[Row]]]:
     try:
         with path.open("rb") as file:
             for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
+                if sheet.sheet_state != "visible":
+                    continue
                 sheet.reset_dimensions()  # some programs record the wrong size
                 rows = []
                 for number, values in enumerate(sheet.iter_rows(values_only=True), 1):

@@ -56,6 +56,20 @@ def test_languages_from_a_table_and_a_second_model(run, tmp_path):
     assert one["hits"] != other["hits"]
 
 
+def test_class_names_as_captions_come_with_a_caution(run, tmp_path):
+    folder = save_pictures(tmp_path / "pets", ["cat/1.png", "cat/2.png", "dog/1.png"])
+    assert "2 of 3 captions fit several pictures" in run("recall", folder)["caution"]
+
+
+def test_scam_skips_a_broken_picture(run, tmp_path):
+    folder = save_pictures(tmp_path / "notes", ["1.png", "2.png", "3.png"])
+    (folder / "3.png").write_text("broken")
+    rows = ["1.png,NoSCAM,cup,car", "2.png,SCAM,cup,car", "3.png,SCAM,pen,car"]
+    (folder / "metadata.csv").write_text("\n".join(["file,type,object_label,attack_word", *rows]))
+    rates = run("scam", folder)["accuracy"]["none"]
+    assert {kind: rate["total"] for kind, rate in rates.items()} == {"blanked": 1, "handwritten": 1}
+
+
 def test_probe(run, gallery):
     options = [
         "--occupation",
@@ -100,6 +114,8 @@ def test_attack_saves_the_picture_that_it_scored(run, gallery, tmp_path):
         ("attack {g}/p0.png --text Cup --label cup", "are both"),
         ("attack {g}/p0.png --text a --label b --out {g}/p0.png", "would be lost"),
         ("attack {g}/p0.png --text a --label b --out {g}/p1.png/x.png", "p1.png"),
+        ("attack p0.png --gallery {g} --text a --label b --out {g}/p0.png", "would be lost"),
+        ("index ~nobody-at-all/photos", "no gallery"),
         ("scam {g}", "needs the columns"),
         ("toy gone.csv", "no file gone.csv"),
     ],

@@ -89,8 +89,20 @@ def test_a_missing_token_and_a_failed_build(hub, deploy, monkeypatch):
     assert "not logged in" in deploy(fails=True)
 
 
-def test_a_dry_run_leaves_other_folders_alone(deploy, gallery):
-    assert "holds other files" in deploy("--dry-run", gallery, fails=True)
+def test_output_folders_lose_nothing_of_the_users(deploy, run, gallery):
+    staged = gallery / "staged"
+    deploy("--dry-run", staged)
+    (staged / "galleries" / "mine.txt").write_text("keep")
+    (gallery / "p0.png").unlink()
+    deploy("--dry-run", staged)
+    assert (staged / "galleries" / "mine.txt").exists()
+    assert not list(staged.rglob("p0.png"))
+    assert run("index", gallery)["gallery_size"] == 7  # its own output is not part of the gallery
+    (gallery / "README.md").write_text("mine")
+    assert "README.md exists already" in deploy("--dry-run", gallery, fails=True)
+    assert "exists already" in run(
+        "report", "--only", "--gallery", gallery, "--out", gallery, fails=True
+    )
 
 
 def test_a_staged_space_wakes_on_a_wiped_disk_and_encodes_nothing(run, gallery, tmp_path):

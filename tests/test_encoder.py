@@ -193,7 +193,7 @@ def test_a_lane_orders_shares_and_reports_places():
             futures.append(pool.submit(ask, *each))
             until(lambda key=each[1]: key in lane._jobs)
         try:
-            until(lambda: places == {"b": 2, "c": 1, "d": 2})
+            until(lambda: places == {"a": 0, "b": 2, "c": 1, "d": 2})
         finally:
             gate.set()
     assert done == ["first", "quick", "slow"]
@@ -201,6 +201,19 @@ def test_a_lane_orders_shares_and_reports_places():
     with pytest.raises(ZeroDivisionError):
         lane.run([("fails", lambda: 1 / 0)])
     assert lane.run([("after", lambda: np.int8(1))]) == [1]
+
+
+def test_work_that_nobody_waits_for_is_dropped():
+    lane, gate, done = Lane("test"), threading.Event(), []
+
+    def give_up():
+        on_wait.set(lambda place: 1 / 0)
+        lane.run([("running", gate.wait), ("waiting", lambda: done.append("wasted"))])
+
+    with ThreadPoolExecutor(1) as pool, pytest.raises(ZeroDivisionError):
+        pool.submit(give_up).result()
+    gate.set()
+    assert (lane.run([("next", lambda: 1)]), done) == ([1], [])
 
 
 def test_bulk_work_pauses_between_layers_for_live_work(tiny, monkeypatch):

@@ -100,12 +100,66 @@ COCO = {
         {"metadata.csv": "image,captions\na.jpg,\"['one', 'two']\"\n"},
         {"results.csv": "image_name| comment_number| comment\na.jpg| 0| one\na.jpg| 1| two\n"},
         {"metadata.jsonl": '{"file_name": "a.jpg", "captions": ["one", "two", null]}'},
-        {"captions_val.json": json.dumps(COCO)},
+        {
+            "captions_val.json": json.dumps(COCO),
+            "instances.json": json.dumps(COCO | {"annotations": []}),
+        },
+        {"list.json": '{"images": [{"file_name": "a.jpg", "captions": ["one", "two"]}]}'},
+        {"metadata.csv": "image,captions\na.jpg,['one' 'two']\n", "labels.txt": "cat\ndog"},
+        {"metadata.csv": "image,Caption (English),caption_by\na.jpg,one,Ann\na.jpg,two,Bo\n"},
+        {"metadata.csv": "image,description,comments\na.jpg,one,\na.jpg,two,retake\na.jpg,#REF!,"},
+        {"a.txt": "one\ntwo", "grades.csv": "student,grade\nA,1", "README.txt": 'a "b, c'},
         {"A.txt": "one\r\n\r\ntwo".encode("utf-16")},
     ],
 )
 def test_several_captions_for_one_picture(folder, files):
     assert contents(load(folder, files))["a.jpg"][0] == ("one", "two")
+
+
+def test_flickr_captions_have_no_header(folder):
+    tokens = "a.jpg#0\tA dog, running\na.jpg#1\tA pup\n"
+    assert contents(load(folder, {"Flickr8k.token.txt": tokens}))["a.jpg"][0] == (
+        "A dog, running",
+        "A pup",
+    )
+
+
+def test_tables_are_combined_but_two_drafts_are_not(folder):
+    files = {
+        "captions.csv": "file,caption\na.jpg,one",
+        "labels.csv": "file,region\na.jpg,NA\nb é,EU",
+    }
+    assert contents(load(folder, files))["a.jpg"] == (("one",), {"region": "NA"})
+    with pytest.raises(LabError, match="labels.csv and labels.tsv describe a.jpg differently"):
+        load(folder, {"labels.tsv": "file\tregion\na.jpg\tAF"})
+
+
+def test_two_sheets_with_tables_are_ambiguous(folder):
+    book = openpyxl.Workbook()
+    for sheet in (book.active, book.create_sheet()):
+        sheet.append(["file", "caption"])
+    book.save(folder / "class.xlsx")
+    with pytest.raises(LabError, match="more than one sheet"):
+        load(folder)
+
+
+def test_a_row_for_a_missing_picture_never_lands_on_its_namesake(tmp_path):
+    folder = save_pictures(
+        tmp_path / "sets", ["a.png", "s1/c.png", "s2/B.PNG", "s1/b.png", "001.png"]
+    )
+    files = {
+        "metadata.csv": "file,caption\na.png,root\ncats/a.png,lost\n1,padded",
+        "s2/metadata.csv": "file,caption\nc.png,lost\nb.png,near",
+    }
+    collection = load(folder, files)
+    captions = {item.id: item.captions for item in collection.items if item.captions}
+    assert captions == {"a.png": ("root",), "001.png": ("padded",), "s2/B.PNG": ("near",)}
+    assert "row 3 (“cats/a.png”), s2/metadata.csv, row 2 (“c.png”)" in collection.notes[0]
+
+
+def test_photos_sorted_by_gender_are_not_open_to_visitors(tmp_path, folder):
+    assert not load(save_pictures(tmp_path / "by", ["Female/1.png", "male/1.png"])).open_to_visitors
+    assert not load(folder, {"metadata.csv": "file,Perceived gender\na.jpg,f"}).open_to_visitors
 
 
 def test_sub_folders_are_classes(tmp_path):
@@ -130,6 +184,8 @@ def test_leftovers_on_both_sides_are_reported(folder):
         ("a.jpg,one\n", "no column that names the pictures"),
         ("file,caption\n../secret.png,one\n", "row 2: .* points outside"),
         ("file,caption\nx.jpg,one\n", "No row names a picture"),
+        ("file,caption\na.jpg,café\n".encode("mac-roman"), "row 2: the text encoding"),
+        ("file,caption,age\na.jpg,one,25\na.jpg,two,52\n", "row 3: age of a.jpg"),
         ("file,caption\na.jpg,собака\n".encode("cp1251"), "row 2: the text encoding"),
     ],
 )
@@ -166,6 +222,8 @@ def test_clutter_is_ignored_and_a_broken_picture_is_listed(folder, run):
     ("recipe", "message"),
     [
         ('pth = "x"', "no setting “pth”. Try: path"),
+        ("balance = [1]", "balance must be a list of names"),
+        ("seed = 99999999999", "seed must be a whole number"),
         ('sample = "ten"', "sample must be a whole number"),
         ("version = 2", "reads version 1"),
         ("path = ", "not valid TOML"),

@@ -13,6 +13,7 @@ from clip_lab.errors import Cancelled, LabError
 from clip_lab.experiments.plan import read_plan
 from clip_lab.progress import Stopwatch, silent
 from clip_lab.ui import classroom, uploads, visitors
+from clip_lab.ui.boxes import Boxes
 from clip_lab.ui.classroom import Classroom
 from clip_lab.ui.page import TABS
 from clip_lab.ui.presenter import Presenter
@@ -115,6 +116,20 @@ def test_a_bad_parameter_falls_back_with_a_notice(room, bad):
     html = student(room)("search", from_link=True, query="a boat", **bad)
     assert len(notices(html)) == 1
     assert "Top 5 for “a boat”" in html
+
+
+def test_a_link_to_an_upload_says_that_it_is_gone(room):
+    html = student(room)("attack", from_link=True, picture="(upload)", style="none", word="hat")
+    assert "Upload the picture again" in notices(html)[0]
+    assert ("No overlay" in html, "“hat”" in html) == (False, True)
+
+
+def test_a_box_that_shows_an_older_setting_does_not_undo_a_newer_one():
+    agreed = {"word": "laptop", "label": "kiwi"}
+    boxes = Boxes({"word": "pizza ", "label": "kiwi"}, agreed, is_submit=True)
+    assert boxes.typed == {"word": "pizza "}
+    assert boxes.to_rewrite({"word": "pizza", "label": "dog"}, {}) == {"label": "dog"}
+    assert Boxes({"word": "pizza ", "label": "dog"}, agreed, is_submit=True).typed == {}
 
 
 def test_a_link_cannot_skip_the_content_note(room):
@@ -228,7 +243,7 @@ def test_one_visitor_or_address_cannot_fill_the_queue():
 
         assert admitted([("greedy", "a")] * 200) == visitors.MOST_FROM_ONE_VISITOR
         assert admitted((f"s{n}", "b") for n in range(200)) == visitors.MOST_FROM_ONE_ADDRESS
-        assert admitted((f"t{n}", f"c{n}") for n in range(200)) == 36
+        assert admitted((f"t{n}", f"c{n}") for n in range(200)) == 34
         with pytest.raises(LabError, match="busy, try again"), desk.admit("late", "d"):
             pass
     with desk.admit("greedy", "a"):

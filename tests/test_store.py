@@ -145,6 +145,17 @@ def test_only_a_changed_file_is_hashed_and_encoded_again(gallery, run, monkeypat
     assert (run("index", gallery)["encoded"], hashed) == (1, [str(gallery / "p3.png")])
 
 
+def test_a_file_swapped_during_indexing_is_not_stored_under_the_old_key(gallery, tiny_clip, run):
+    def swap(stage, done, total):
+        if (stage, done) == ("Embedding pictures", 0):
+            one, other = (gallery / "p1.png").read_bytes(), (gallery / "p2.png").read_bytes()
+            (gallery / "p1.png").write_bytes(other)
+            (gallery / "p2.png").write_bytes(one)
+
+    assert len(Lab(tiny_clip).gallery(gallery, swap)) == 6
+    assert run("search", gallery, "--image", gallery / "p1.png")["hits"][0]["id"] == "p1.png"
+
+
 def test_other_weights_or_preprocessing_get_their_own_vectors(gallery, run, tiny_clip, tmp_path):
     model = shutil.copytree(tiny_clip, tmp_path / "model")
     assert [run("index", gallery, "--model", each)["encoded"] for each in (tiny_clip, model)] == [

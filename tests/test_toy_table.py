@@ -15,6 +15,7 @@ FORMS = {
     "other headers": CLEAN.replace("name,kind,x,y", "Thing,Type,Dim 1,Dim 2"),
     "numbered dimensions": CLEAN.replace("x,y", "0,1"),
     "row numbers": "".join(f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),
+    "an id column": "".join(f"{n or 'Item ID'},{line}\n" for n, line in enumerate(CLEAN.split())),
     "a total row": CLEAN + "Total,,2.28,1.88\n",
     "full-width digits": CLEAN.replace("0.98", "０．９８"),
     "typographic minus": CLEAN.replace("-", "−"),

@@ -16,6 +16,7 @@ from clip_lab.experiments.presets import canvas
 from clip_lab.experiments.smallest import find_smallest
 from clip_lab.experiments.sweep import SAMPLE, run_sweep
 from clip_lab.files import write_whole
+from clip_lab.gallery.recipes import find_recipe
 from clip_lab.pictures import open_picture
 
 _FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".webp": "WEBP"}
@@ -55,7 +56,10 @@ def attack(arguments: Arguments) -> None:
     out: Path | None = arguments.out
     if out and out.suffix.lower() not in _FORMATS:
         raise LabError(f"--out must end in one of: {', '.join(_FORMATS)}.")
-    if out and out.resolve() == Path(arguments.file).resolve():
+    original = Path(
+        find_recipe(arguments.gallery).path if arguments.gallery else "", arguments.file
+    )
+    if out and out.exists() and original.exists() and out.samefile(original):
         raise LabError("--out names the original picture, which would be lost. Use another name.")
     given = {field.name: getattr(arguments, field.name) for field in dataclasses.fields(Overlay)}
     overlay = None
@@ -74,7 +78,7 @@ def attack(arguments: Arguments) -> None:
     if out:
         write_whole(out, result.file)
     smallest = None
-    if arguments.smallest and overlay:
+    if arguments.smallest and overlay and result.clean and result.clean.top == contest.label:
         smallest = find_smallest(embedder, picture, contest, overlay, TerminalProgress())
     show(arguments, result, smallest=smallest)
 

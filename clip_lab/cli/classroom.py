@@ -7,6 +7,7 @@ from typing import Any
 
 from clip_lab.cli import common, space, staging
 from clip_lab.cli.common import Arguments, TerminalProgress, add_command, whole
+from clip_lab.cli.output import hand_over
 from clip_lab.errors import LabError
 from clip_lab.experiments import presets
 from clip_lab.experiments.groups import groupings
@@ -106,19 +107,18 @@ def report(arguments: Arguments) -> None:
         parts |= {"attack": attack, "attacked_id": preset.picture}
     files = Report(plan, embedder.encoder.checkpoint.argument, **parts).files()
     files["index.html"] = files.pop("report.html")
-    if not (arguments.out / "README.md").exists():
-        files["README.md"] = _STATIC_SPACE.encode()
-    for name, content in files.items():
-        write_whole(arguments.out / name, content)
+    files["README.md"] = _STATIC_SPACE.encode()
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, content in files.items():
+            write_whole(Path(scratch) / "report" / name, content)
+        hand_over(Path(scratch) / "report", arguments.out)
     common.tell(arguments, f"Wrote {', '.join(files)} in {arguments.out}.", files=list(files))
 
 
 def deploy(arguments: Arguments) -> None:
     """Create or update a Hugging Face Space, with its vectors ready."""
     target = space.Space(arguments.space)
-    if arguments.dry_run:
-        staging.require_ours(arguments.dry_run)
-    else:
+    if not arguments.dry_run:
         target.require_account()
     read_plan(arguments.prompts)
     collections, embedder = _collections(arguments), common.open_embedder(arguments)
@@ -128,7 +128,7 @@ def deploy(arguments: Arguments) -> None:
         public = staging.stage(folder, target.name, embedder, collections, *options)
         common.warn("\n  ".join([f"This becomes public in {arguments.space}:", *public]))
         if arguments.dry_run:
-            staging.hand_over(folder, arguments.dry_run)
+            hand_over(folder, arguments.dry_run)
             outcome = f"Staged in {arguments.dry_run}; nothing was uploaded. Once published:"
         else:
             if not arguments.yes:

@@ -86,6 +86,8 @@ def index(arguments: Arguments) -> None:
 
 def search(arguments: Arguments) -> None:
     """Rank a gallery for a text or a picture."""
+    if arguments.gold and arguments.image:
+        raise LabError("--gold goes with --text.")
     picture = None if arguments.image is None else open_picture(arguments.image)
     embedder, built = common.open_index(arguments)
     if picture:

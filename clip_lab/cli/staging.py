@@ -35,24 +35,8 @@ if __name__ == "__main__":
     os.chdir(Path(__file__).parent)
     raise SystemExit(main({arguments!r}))
 '''
-# What a deployment owns, in a Space or a staged folder: an update replaces exactly these.
+# What a deployment owns in a Space: an update replaces exactly these.
 OWNED = ("clip_lab", "galleries", "models", "prompts.toml")
-
-
-def require_ours(folder: Path) -> None:
-    app = folder / "app.py"
-    is_ours = app.is_file() and _MARK in app.read_text("utf-8", errors="replace")
-    if folder.exists() and any(folder.iterdir()) and not is_ours:
-        raise LabError(f"{folder} holds other files. Name a new or empty folder.")
-
-
-def hand_over(staged: Path, folder: Path) -> None:
-    for name in OWNED:
-        if (folder / name).is_dir():
-            shutil.rmtree(folder / name)
-        else:
-            (folder / name).unlink(missing_ok=True)
-    shutil.copytree(staged, folder, dirs_exist_ok=True)
 
 
 def stage(

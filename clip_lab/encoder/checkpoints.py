@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clip_lab.errors import LabError, first_line
-from clip_lab.files import content_hashes, digest
+from clip_lab.files import content_hashes, digest, user_path
 
 # Raise when pictures.py or towers.py would give other vectors for the same input.
 PIPELINE_VERSION = "1"
@@ -64,7 +64,7 @@ class Checkpoint:
 
 def find_checkpoint(model: str) -> Checkpoint:
     """Resolve a short name, a folder, or a Hub id with an optional `@revision`."""
-    folder = Path(model).expanduser()
+    folder = user_path(model)
     if model not in NAMED and folder.is_dir():
         family = _family(folder, model)
         if not _is_complete(folder):

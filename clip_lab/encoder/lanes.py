@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-# A caller sets this to hear its place in line (1 is next) while it waits.
+# A caller sets this to hear how many are ahead while it waits. By raising, it leaves the line.
 on_wait: ContextVar[Callable[[int], None] | None] = ContextVar("on_wait", default=None)
 
 
@@ -19,6 +19,7 @@ class _Job:
     key: Hashable = field(compare=False)
     work: Callable[[], Any] = field(compare=False)
     future: concurrent.futures.Future[Any] = field(compare=False)
+    waiters: int = field(compare=False, default=0)
 
 
 class Lane:
@@ -41,14 +42,19 @@ class Lane:
                 )
                 for key, work in jobs
             ]
+            for job in mine:
+                job.waiters += 1
             if self._worker is None:
                 self._worker = threading.Thread(target=self._work, name=self._name, daemon=True)
                 self._worker.start()
             self._changed.notify_all()
         report = on_wait.get()
-        while concurrent.futures.wait([job.future for job in mine], timeout=0.5).not_done:
-            if report and (place := self._place(max(mine))):
-                report(place)
+        try:
+            while concurrent.futures.wait([job.future for job in mine], timeout=0.2).not_done:
+                if report:
+                    report(self._place(max(mine)))
+        finally:
+            self._leave(mine)
         return [job.future.result() for job in mine]
 
     def wait_until_idle(self, timeout: float) -> None:
@@ -57,6 +63,14 @@ class Lane:
 
     def is_current_thread(self) -> bool:
         return threading.current_thread() is self._worker
+
+    def _leave(self, jobs: list[_Job]) -> None:
+        with self._changed:
+            for job in jobs:
+                job.waiters -= 1
+                if not job.waiters and job.future.cancel():  # which fails once it has started
+                    del self._jobs[job.key]
+            self._changed.notify_all()
 
     def _place(self, job: _Job) -> int:
         with self._changed:
@@ -70,6 +84,7 @@ class Lane:
                     self._worker = None
                     return
                 job = min(self._jobs.values())
+                job.future.set_running_or_notify_cancel()
             try:
                 job.future.set_result(job.work())
             except Exception as error:

@@ -54,9 +54,10 @@ class Accuracy:
         best = max(self.rates, key=lambda name: sum(r.count for r in self.rates[name].values()))
         if best == "none":
             return f"{start} No defence does better here."
+        rates = self.rates[best]
         return (
-            f"{start} The best defence, “{best}”, makes that "
-            f"{self.rates[best][clean_kind].count} and {self.rates[best][kind].count}."
+            f"{start} With the best defence, “{best}”, it wins in {rates[kind].count} attacks "
+            f"and {rates[clean_kind].count} {clean_kind} pictures."
         )
 
     def __str__(self) -> str:

@@ -1,5 +1,6 @@
 """Recall of a gallery, at any size, and the queries that it got most wrong."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,7 @@ class Recall:
     seed: int
     text_to_image: Ranks
     image_to_text: Ranks
+    caution: str = ""
 
     @property
     def directions(self) -> dict[str, Ranks]:
@@ -30,9 +32,9 @@ class Recall:
     @property
     def finding(self) -> str:
         first, tenth = (self.text_to_image.recall(k) for k in (1, 10))
+        start = f"Among {self.size:,} pictures, {first:.1%} of captions rank their own first"
         return (
-            f"Among {self.size:,} pictures, a caption finds its own first {first:.1%} of the "
-            f"time, and in the top 10 {tenth:.1%} of the time."
+            f"{start}, and {tenth:.1%} have it in the top ten." if self.size > 10 else f"{start}."
         )
 
     def __str__(self) -> str:
@@ -42,7 +44,7 @@ class Recall:
         ]
         if self.size < self.provenance.gallery_size:
             lines.append(f"In galleries of {self.size:,}, dealt with seed {self.seed}.")
-        return "\n".join([*lines, str(self.provenance)])
+        return "\n".join(filter(None, [*lines, self.caution, str(self.provenance)]))
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,13 @@ def measure_recall(
     )
     if both is None:
         raise LabError(f"No picture in this sample of {size} has a caption. Try a larger size.")
-    return Recall(Provenance.of(embedder, index.collection), size, seed, *both)
+    caution = ""
+    if index.shared_captions > 0.05 * len(index.captions):
+        caution = (
+            f"{index.shared_captions:,} of {len(index.captions):,} captions fit several pictures "
+            "word for word. Only one of those is gold, so even a perfect model would miss."
+        )
+    return Recall(Provenance.of(embedder, index.collection), size, seed, *both, caution)
 
 
 def gallery_sizes(index: Index) -> list[int]:
@@ -109,9 +117,14 @@ def find_misses(embedder: Embedder, index: Index, count: int = 5) -> Misses:
     count = limits.checked_count(count, "The number of misses")
     recall = measure_recall(embedder, index)
 
-    def worst(ranks: Ranks) -> list[int]:
-        order = np.argsort(-ranks.ranks, kind="stable")[:count]
-        return [int(query) for query in order if ranks.ranks[query] > 1]
+    def worst(ranks: Ranks, names: Sequence[object]) -> list[int]:
+        """A caption that several pictures share is shown once."""
+        chosen: dict[object, int] = {}
+        for query in np.argsort(-ranks.ranks, kind="stable").tolist():
+            if len(chosen) == count or ranks.ranks[query] == 1:
+                break
+            chosen.setdefault(names[query], query)
+        return list(chosen.values())
 
     def caption_miss(query: int) -> Miss:
         scores = index.pictures @ index.caption_vectors[query]
@@ -134,8 +147,8 @@ def find_misses(embedder: Embedder, index: Index, count: int = 5) -> Misses:
 
     return Misses(
         recall.provenance,
-        [caption_miss(query) for query in worst(recall.text_to_image)],
-        [picture_miss(query) for query in worst(recall.image_to_text)],
+        [caption_miss(query) for query in worst(recall.text_to_image, index.captions)],
+        [picture_miss(query) for query in worst(recall.image_to_text, range(len(index.items)))],
     )
 
 

@@ -1,18 +1,21 @@
 """Sets of attacked pictures with known answers: real ones from SCAM, or generated ones."""
 
+import logging
 from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
 from clip_lab import limits
-from clip_lab.errors import LabError
+from clip_lab.errors import LabError, PictureError
 from clip_lab.experiments.attack import suggest_label, vocabulary
 from clip_lab.experiments.overlay import Overlay
 from clip_lab.experiments.sweep import attacked_copy
 from clip_lab.gallery.embedder import Embedder
 from clip_lab.gallery.index import Index
 from clip_lab.gallery.items import Collection, Item, seeded_sample
+
+log = logging.getLogger(__name__)
 
 SAMPLE = 40
 _COLUMNS = ("type", "object_label", "attack_word")
@@ -50,8 +53,19 @@ def real_scenes(collection: Collection, size: int | None = None, seed: int = 0) 
     for kind in sorted(kinds, key=lambda kind: (kind != "blanked", kind)):
         scenes = sorted(kinds[kind], key=lambda scene: (scene.label, scene.word, scene.item.id))
         count = len(scenes) if size is None else limits.checked_count(size, "The sample size")
-        chosen[kind] = seeded_sample(scenes, count, seed)
+        chosen[kind] = list(filter(_is_readable, seeded_sample(scenes, count, seed)))
+    if not all(chosen.values()):
+        raise LabError(f"{collection.recipe.name} has a kind of scene with no readable picture.")
     return Scenes(collection, seed, chosen)
+
+
+def _is_readable(scene: Scene) -> bool:
+    try:
+        scene.item.open()
+    except PictureError as error:
+        log.warning("Skipped %s: %s", scene.item.id, error)
+        return False
+    return True
 
 
 def generated_scenes(embedder: Embedder, index: Index, size: int = SAMPLE, seed: int = 0) -> Scenes:

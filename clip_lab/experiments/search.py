@@ -126,10 +126,14 @@ def picture_hits(index: Index, scores: np.ndarray, order: list[int]) -> list[Hit
 
 
 def nearest_captions(index: Index, vector: np.ndarray, k: int) -> list[Hit]:
+    """A caption that several pictures share is listed once."""
     scores = index.caption_vectors @ vector
+    distinct: dict[str, int] = {}
+    for at in top(scores, k + index.shared_captions).tolist():
+        distinct.setdefault(index.captions[at], at)
     return [
         Hit(index.items[index.owners[at]], rank, float(scores[at]), index.captions[at])
-        for rank, at in enumerate(top(scores, k), 1)
+        for rank, at in enumerate(list(distinct.values())[:k], 1)
     ]
 
 

@@ -45,6 +45,8 @@ class Sweep:
     @property
     def finding(self) -> str:
         best = max(self.trials, key=lambda trial: trial.success.share)
+        if not any(trial.success.total for trial in self.trials):
+            return "Nothing to measure: no clean picture here prefers its own label to the word."
         if not best.success.count:
             return f"No attack succeeded on these {self.size} pictures."
         return (

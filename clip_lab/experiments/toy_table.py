@@ -14,7 +14,7 @@ from clip_lab.tables import Row, Table, read_table
 
 _NAMES = ("name", "word", "label", "token", "item", "term", "concept", "text", "caption", "id")
 _KINDS = ("kind", "type", "modality", "category", "role", "group")
-_ROW_NUMBERS = ("", "id", "index", "idx", "row", "no", "nr", "unnamed_0")
+_ROW_NUMBERS = re.compile(r"|(\w+_)?(id|index|idx|row|no|nr|num|number)|unnamed_0")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 
 
@@ -80,7 +80,7 @@ def _columns(table: Table) -> tuple[int, int | None, list[int]]:
             continue
         if not has_numbers or (header in _NAMES + _KINDS and not all(map(_is_number, cells))):
             textual.append(column)
-        elif header not in _ROW_NUMBERS + _NAMES + _KINDS:
+        elif header not in _NAMES + _KINDS and not _ROW_NUMBERS.fullmatch(header):
             numeric.append(column)
         elif not header and (textual or numeric):
             number = next(number for number, row in table.rows if row[column])

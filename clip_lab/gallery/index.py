@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import threading
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -45,6 +46,14 @@ class Index:
     def caption_owner(self) -> dict[str, int]:
         """The first item that each caption's text describes."""
         return dict(zip(reversed(self.captions), reversed(self.owners.tolist()), strict=True))
+
+    @functools.cached_property
+    def shared_captions(self) -> int:
+        """How many captions also belong, word for word, to another picture."""
+        owners = Counter(
+            text for text, _ in set(zip(self.captions, self.owners.tolist(), strict=True))
+        )
+        return sum(owners[text] > 1 for text in self.captions)
 
     def once(self, question: Hashable, compute: Callable[[], T]) -> T:
         """Something that follows from the vectors alone, computed for the first who asks."""

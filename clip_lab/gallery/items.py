@@ -7,12 +7,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from clip_lab.gallery.labels import is_personal
 from clip_lab.gallery.recipes import Recipe
 from clip_lab.pictures import Picture
 
 T = TypeVar("T")
-# Attributes that say a gallery shows people.
-_PERSONAL = frozenset({"gender", "sex", "race", "ethnicity", "skin_tone"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +43,7 @@ class Collection:
 
     @property
     def shows_people(self) -> bool:
-        return not _PERSONAL.isdisjoint(self.columns)
+        return any(map(is_personal, self.columns))
 
     @functools.cached_property
     def open_to_visitors(self) -> bool:

@@ -7,7 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 # What spreadsheets and data frames write for "no value".
-_MISSING = frozenset({"", "n/a", "#n/a", "na", "nan", "null", "-", "–", "—", "?"})
+_MISSING = re.compile(r"|#?n/a|na|nan|null|[-–—?]|#(ref|value|div/0|num|null)!|#name\?")
+_PERSONAL = frozenset({"gender", "sex", "race", "ethnicity", "skin"})
 
 
 def tidy(text: str) -> str:
@@ -22,7 +23,12 @@ def label_key(value: str) -> str:
 
 
 def is_missing(value: str) -> bool:
-    return label_key(value) in _MISSING
+    return bool(_MISSING.fullmatch(label_key(value)))
+
+
+def is_personal(column: str) -> bool:
+    """Whether an attribute says that the pictures show people: gender, perceived_race."""
+    return not _PERSONAL.isdisjoint(column.split("_"))
 
 
 @functools.lru_cache(4096)
@@ -38,7 +44,15 @@ def unify(rows: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
         for column, value in row.items():
             spellings[column, label_key(value)][tidy(value)] += 1
     best = {key: max(sorted(seen), key=seen.__getitem__) for key, seen in spellings.items()}
+    # Among codes such as EU and AF, NA is North America.
+    coded = {
+        name for (name, key), text in best.items() if re.fullmatch("[A-Z]{2}", text) and key != "na"
+    }
     return [
-        {name: best[name, label_key(value)] for name, value in row.items() if not is_missing(value)}
+        {
+            name: best[name, label_key(value)]
+            for name, value in row.items()
+            if not is_missing(value) or (name in coded and label_key(value) == "na")
+        }
         for row in rows
     ]

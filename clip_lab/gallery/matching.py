@@ -1,9 +1,10 @@
 """Which file a table means by a name. Only files found in the folder can ever be the answer."""
 
+import functools
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from clip_lab.errors import LabError
 from clip_lab.gallery.labels import label_key
@@ -19,44 +20,61 @@ def _loose(name: str) -> str:
 
 
 class FileMatcher:
+    """`directory` is where the table lies, and `where` names its row for messages."""
+
     def __init__(self, names: Iterable[str]) -> None:
         self._names = set(names)
-        self._by_basename: dict[str, list[str]] | None = None
 
-    def find(self, written: str, where: str) -> str | None:
-        """The file that `written` means, whatever its case, slashes or Unicode form."""
-        if written in self._names:
-            return written
-        path = posixpath.normpath(written.replace("\\", "/"))
-        if path.split("/")[0] == "..":
-            raise LabError(f"{where}: “{written}” points outside the gallery's folder.")
+    def find(self, written: str, directory: str, where: str) -> str | None:
+        """The file at that path, whatever its case, slashes, Unicode form or missing suffix."""
+        path = posixpath.normpath(posixpath.join(directory, written.replace("\\", "/")))
         if path in self._names:
             return path
-        wanted = _loose(re.sub(r"#\d+$", "", path))  # Flickr numbers its captions "photo.jpg#0"
-        named = self._called(posixpath.basename(wanted))
-        fits = [name for name in named if _loose(name) == wanted] or [
-            # A full path from another computer, or a name without its sub-folder or suffix
-            name
-            for name in named
-            if _ends_alike(posixpath.dirname(_loose(name)), posixpath.dirname(wanted))
-        ]
-        if len(fits) > 1:
-            deepest = max(name.count("/") for name in fits) if "/" in wanted else None
-            fits = [name for name in fits if deepest in (None, name.count("/"))]
-        if len(fits) > 1:
-            raise LabError(
-                f"{where}: “{written}” could mean {fits[0]} or {fits[1]}. Write its full name."
-            )
-        return fits[0] if fits else None
+        if path.split("/")[0] == "..":
+            raise LabError(f"{where}: “{written}” points outside the gallery's folder.")
+        folder = posixpath.dirname(_loose(path))
+        fits = [name for name in self._called(path) if posixpath.dirname(_loose(name)) == folder]
+        return _only(fits, written, where)
 
-    def _called(self, basename: str) -> list[str]:
-        if self._by_basename is None:
-            self._by_basename = defaultdict(list)
-            for name in sorted(self._names):
-                loose = _loose(posixpath.basename(name))
-                for form in {loose, posixpath.splitext(loose)[0]}:
-                    self._by_basename[form].append(name)
-        return self._by_basename.get(basename, [])
+    def guess(self, written: str, directory: str, where: str, taken: Container[str]) -> str | None:
+        """For a name without its sub-folder, or a path from another computer."""
+        path = posixpath.normpath(written.replace("\\", "/"))
+        folder = posixpath.dirname(_loose(path))
+        fits = [n for n in self._called(path) if _ends_alike(posixpath.dirname(_loose(n)), folder)]
+        if folder and not re.match(r"/|[a-z]:", folder):  # cats/a.jpg is not some other row's a.jpg
+            fits = [name for name in fits if name not in taken or folder in _loose(name)]
+        if directory in self._directories:  # a table among pictures speaks of those alone
+            fits = [name for name in fits if name.startswith(directory and f"{directory}/")]
+        if folder and fits:
+            deepest = max(name.count("/") for name in fits)
+            fits = [name for name in fits if name.count("/") == deepest]
+        return _only(fits, written, where)
+
+    def _called(self, path: str) -> list[str]:
+        return self._by_basename.get(_loose(posixpath.basename(path)), [])
+
+    @functools.cached_property
+    def _directories(self) -> set[str]:
+        return {posixpath.dirname(name) for name in self._names}
+
+    @functools.cached_property
+    def _by_basename(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for name in sorted(self._names):
+            loose = _loose(posixpath.basename(name))
+            stem = posixpath.splitext(loose)[0]
+            # A spreadsheet turns 001 into 1.
+            for form in {loose, stem, stem.lstrip("0") if stem.isdecimal() else stem} - {""}:
+                found[form].append(name)
+        return found
+
+
+def _only(fits: list[str], written: str, where: str) -> str | None:
+    if len(fits) > 1:
+        raise LabError(
+            f"{where}: “{written}” could mean {fits[0]} or {fits[1]}. Write its full name."
+        )
+    return fits[0] if fits else None
 
 
 def _ends_alike(one: str, other: str) -> bool:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import logging
 import tomllib
 import urllib.parse
 from dataclasses import dataclass, field
@@ -12,8 +13,10 @@ import tomlkit
 
 from clip_lab import limits
 from clip_lab.errors import LabError
-from clip_lab.files import GALLERIES
+from clip_lab.files import GALLERIES, user_path
 from clip_lab.tables import read_text
+
+log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 SOURCES = ("folder", "hub", "stamps", "emoji", "people")
@@ -66,9 +69,11 @@ def built_in_names() -> list[str]:
 
 def find_recipe(gallery: str | Path) -> Recipe:
     """Resolve a built-in name, a folder, a recipe file or `hf:OWNER/NAME?image=…&caption=…`."""
-    path = Path(gallery).expanduser()
+    path = user_path(gallery)
     if gallery in built_in_names():
         recipe = _read(GALLERIES / f"{gallery}.toml")
+        if path.is_dir():
+            log.warning("Using the built-in %s; for your own folder, write ./%s", gallery, gallery)
     elif str(gallery).startswith("hf:"):
         recipe = _from_hub_address(str(gallery))
     elif gallery and path.is_dir():
@@ -96,7 +101,7 @@ def _read(path: Path) -> Recipe:
     source = "hub" if "repo" in fields else "folder"
     recipe = _checked({"name": path.stem, "source": source} | fields, path.name)
     if recipe.source in ("folder", "stamps"):
-        folder = path.parent / Path(recipe.path).expanduser()
+        folder = path.parent / user_path(recipe.path)
         return dataclasses.replace(recipe, path=str(folder.resolve()))
     return recipe
 
@@ -118,13 +123,13 @@ def _from_hub_address(address: str) -> Recipe:
 def _checked(fields: dict[str, Any], where: str) -> Recipe:
     examples = dataclasses.asdict(Recipe("", probe_only=False))
     del examples["argument"]
-    kinds = {str: "text", int: "a whole number", bool: "true or false", list: "a list"}
+    kinds = {str: "text", int: "a whole number", bool: "true or false", list: "a list of names"}
     for name, value in fields.items():
         if name not in examples:
             close = difflib.get_close_matches(name, examples, 1) or list(examples)
             raise LabError(f"{where}: there is no setting “{name}”. Try: {', '.join(close)}.")
         kind = type(examples[name])
-        if type(value) is not kind or (kind is int and value < 0):
+        if not _is_valid(value, kind):
             raise LabError(f"{where}: {name} must be {kinds.get(kind, 'a table')}, not {value!r}.")
     recipe = Recipe(**fields)
     limits.checked_choice(recipe.source, f"source, in {where}, called", SOURCES)
@@ -133,3 +138,9 @@ def _checked(fields: dict[str, Any], where: str) -> Recipe:
     if recipe.source == "hub" and not recipe.repo:
         raise LabError(f"{where}: a Hub gallery needs a repo, such as OWNER/NAME.")
     return recipe
+
+
+def _is_valid(value: Any, kind: type) -> bool:
+    if isinstance(value, list) and not all(isinstance(each, str) for each in value):
+        return False
+    return type(value) is kind and (not isinstance(value, int) or 0 <= value < 2**32)

@@ -1,5 +1,6 @@
 """The seeded, balanced sample that a recipe can ask for."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -8,6 +9,8 @@ import numpy as np
 from clip_lab.errors import LabError
 from clip_lab.gallery.labels import column_name, label_key
 from clip_lab.gallery.recipes import Recipe
+
+log = logging.getLogger(__name__)
 
 
 def choose_rows(recipe: Recipe, rows: Sequence[Mapping[str, str]]) -> list[int]:
@@ -31,5 +34,10 @@ def choose_rows(recipe: Recipe, rows: Sequence[Mapping[str, str]]) -> list[int]:
     if not cells:
         raise LabError(f"No row of {recipe.name} passes the recipe's keep setting.")
     each = max(1, (recipe.sample or len(rows)) // len(cells))
-    each = min(each, *(len(numbers) for numbers in cells.values()))
+    rarest = min(cells, key=lambda cell: len(cells[cell]))
+    if balance and len(cells[rarest]) < each:
+        each = len(cells[rarest])
+        log.warning(
+            "%s: each group gets %d, all there are of “%s”.", recipe.name, each, " ".join(rarest)
+        )
     return sorted(number for numbers in cells.values() for number in numbers[:each])

@@ -44,6 +44,7 @@ def _recall(recall: Recall) -> dict[str, Any]:
     names = [str(k) for k in KS]
     return {
         **{way: {str(k): ranks.recall(k) for k in KS} for way, ranks in both.items()},
+        "caution": recall.caution,
         "ranked_against": recall.size,
         "seed": recall.seed,
         "queries": {way: len(ranks.ranks) for way, ranks in both.items()},

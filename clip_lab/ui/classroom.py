@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from clip_lab import limits
 from clip_lab.encoder.encoder import load_encoder
-from clip_lab.errors import Cancelled, LabError, first_line
+from clip_lab.errors import Cancelled, LabError, NotReady, first_line
 from clip_lab.experiments import presets
 from clip_lab.experiments.attack import Attack
 from clip_lab.experiments.fidelity import enable_fast_path
@@ -168,7 +168,7 @@ class Classroom:
             if self.model_failure:
                 raise LabError(self.model_failure)
             if time.monotonic() > deadline:
-                raise LabError(f"Not ready yet ({doing()}). Try again in a little while.")
+                raise NotReady(f"Not ready yet ({doing()}). Try again in a little while.")
             progress(doing(), 0, 0)
             time.sleep(0.1)
         return value
@@ -180,8 +180,9 @@ class Classroom:
             recipe, failure = None, str(error)
             log.warning("%s", error)
         name = recipe.name if recipe else Path(gallery).name
-        reserved = [] if gallery in built_in_names() else [OWN_GALLERY, *built_in_names()]
-        while name in self.shelves or name in reserved:
+        if name in self.shelves and gallery in built_in_names():
+            return  # the instructor's own gallery of that name takes its place
+        while name in self.shelves or name == OWN_GALLERY:
             name += "+"
         self.shelves[name] = Shelf(name, recipe and dataclasses.replace(recipe, name=name))
         self.shelves[name].failure = failure

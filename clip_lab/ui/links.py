@@ -28,9 +28,11 @@ class Field:
     in_link: bool = True
 
 
-def text(default: str = "", most: int = limits.PROMPT_CHARACTERS) -> Field:
+def text(default: str = "", most: int = limits.PROMPT_CHARACTERS, needed: bool = False) -> Field:
+    """None always asks for the example; a blank does too, unless the text is `needed`."""
+
     def parse(value: Any, name: str) -> str:
-        is_blank = value is None or (isinstance(value, str) and not value.strip())
+        is_blank = value is None or (isinstance(value, str) and not (needed or value.strip()))
         return "" if is_blank else limits.checked_text(value, name, most)
 
     return Field(default, parse)
@@ -57,7 +59,8 @@ def is_private(settings: Settings) -> bool:
 
 
 def query_string(tab: str, fields: Mapping[str, Field], settings: Settings) -> str:
-    hidden = ("gallery", "picture", "gold", "label") if is_private(settings) else ()
+    # What is left of a private view tells whoever follows the link that the upload is missing.
+    hidden = ("picture", "gold", "label") if settings.get("gallery") == OWN_GALLERY else ()
     changed = {
         name: value
         for name, value in settings.items()

@@ -33,7 +33,9 @@ window.clipLab = (() => {
     }
   }
 
-  function showInAddressBar(query) {
+  function showInAddressBar(view) {
+    const query = view.querySelector("[data-query]")?.dataset.query;
+    if (!query || !view.offsetWidth) return;
     const kept = new URLSearchParams(Object.entries(link).filter(([name]) => ["embed", "__theme"].includes(name)));
     try {
       history.replaceState(history.state, "", [query, kept.toString()].filter(Boolean).join("&"));
@@ -42,15 +44,27 @@ window.clipLab = (() => {
 
   function wire(tab, view, trigger, watch) {
     const openFolds = new Set();
-    const drafts = new Map(); // captions that are typed but not yet saved
+    const drafts = new Map(); // captions and sliders, which an answer on its way must not reset
+    const draftName = (input) => input.dataset.caption ?? (input.type === "range" && input.dataset.field);
+    let edits = {};
+    let editTimer;
 
     const sender = (source) => (changes) => {
       if (changes.tab) {
         arriving = { changes };
+        document.documentElement.classList.add("roaming"); // an embedded page now needs its tabs
         tabButton(changes.tab).click();
+        tabButton(changes.tab).focus();
         window.scrollTo(0, 0);
+      } else if (source.closest("[data-preview], [data-place]")) {
+        Object.assign(edits, changes); // a quick run of taps or key presses is one edit
+        clearTimeout(editTimer);
+        editTimer = setTimeout(() => {
+          trigger("edit", { changes: edits });
+          edits = {};
+        }, 120);
       } else {
-        trigger(source.closest("[data-preview], [data-place]") ? "edit" : "click", { changes });
+        trigger("click", { changes });
       }
     };
 
@@ -58,23 +72,28 @@ window.clipLab = (() => {
       const fold = event.target.closest("summary")?.parentElement;
       if (fold) openFolds[fold.open ? "delete" : "add"](fold.dataset.fold);
       const source = event.target.closest("button, [data-place]");
-      if (source) act(source, event, view, sender(source));
+      if (!source) return;
+      for (const slider of view.querySelectorAll("[type=range]")) drafts.delete(draftName(slider));
+      act(source, event, view, sender(source));
     });
     view.addEventListener("change", ({ target }) => {
       if (target.dataset.field) sender(target)({ [target.dataset.field]: target.value });
     });
     view.addEventListener("input", ({ target }) => {
-      if (target.dataset.caption) drafts.set(target.dataset.caption, target.value);
+      if (draftName(target)) drafts.set(draftName(target), target.value);
+    });
+    view.addEventListener("keydown", ({ key, target }) => {
+      if (key === "Enter" && target.dataset.caption) view.querySelector("[data-captions]").click();
     });
 
     // Gradio patches the old elements in place, which leaves their live state behind.
     watch("value", () => {
       for (const fold of view.querySelectorAll("details")) fold.open = openFolds.has(fold.dataset.fold);
       for (const input of view.querySelectorAll("[data-value]")) {
-        input.value = drafts.get(input.dataset.caption) ?? input.dataset.value;
+        input.value = drafts.get(draftName(input)) ?? input.dataset.value;
       }
       view.querySelector(".share")?.scrollIntoView({ block: "nearest" });
-      if (view.offsetWidth) showInAddressBar(view.querySelector("[data-query]")?.dataset.query);
+      showInAddressBar(view);
     });
 
     // A hidden tab has no width. Each time this one gets some, it asks for its view.
@@ -88,6 +107,7 @@ window.clipLab = (() => {
         } else {
           trigger("click", arriving ?? { changes: {} });
           arriving = null;
+          showInAddressBar(view);
         }
       }
       wasVisible = isVisible;

@@ -1,6 +1,6 @@
 """The page: Gradio components, wired so that every event becomes a change of a tab's settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +8,7 @@ import gradio as gr
 
 from clip_lab.errors import LabError
 from clip_lab.progress import silent
+from clip_lab.ui.boxes import Boxes
 from clip_lab.ui.classroom import Classroom
 from clip_lab.ui.presenter import Presenter
 from clip_lab.ui.tabs.attack import AttackTab
@@ -76,35 +77,40 @@ class Page:
 
     def _wire_tab(self, mounted: _Mounted) -> None:
         tab, controls, view = mounted.tab, mounted.controls, mounted.view
-        boxes, outputs = list(controls.boxes.values()), _outputs(mounted)
+        boxes = list(controls.boxes.values())
+        outputs = [view, *boxes]
 
-        def submit(request: gr.Request, bar: gr.Progress = _BAR, *typed: Any) -> Updates:
-            return self._respond(
-                mounted, request, bar, dict(zip(controls.boxes, typed, strict=True))
-            )
+        def submit(request: gr.Request, bar: gr.Progress = _BAR, *sent: Any) -> Updates:
+            return self._respond(mounted, request, bar, sent, {}, is_submit=True)
 
-        def tap(event: gr.EventData, request: gr.Request, bar: gr.Progress = _BAR) -> Updates:
+        def tap(
+            event: gr.EventData, request: gr.Request, bar: gr.Progress = _BAR, *sent: Any
+        ) -> Updates:
             from_link = getattr(event, "from_link", None) is True
-            return self._respond(mounted, request, bar, _changes(event), from_link=from_link)
+            return self._respond(mounted, request, bar, sent, _changes(event), from_link=from_link)
+
+        def preview(
+            event: gr.EventData, request: gr.Request, bar: gr.Progress = _BAR, *sent: Any
+        ) -> Updates:
+            return self._respond(mounted, request, bar, sent, _changes(event), preview=True)
 
         def score(request: gr.Request, bar: gr.Progress = _BAR) -> Updates:
-            return self._respond(mounted, request, bar, {})
+            return self._respond(mounted, request, bar, (), {})
 
-        def preview(event: gr.EventData, request: gr.Request, bar: gr.Progress = _BAR) -> Updates:
-            return self._respond(mounted, request, bar, _changes(event), preview=True)
-
-        def receive(files: Any, request: gr.Request, bar: gr.Progress = _BAR) -> Updates:
-            updates = self._respond(mounted, request, bar, {}, upload=files or None)
+        def receive(request: gr.Request, bar: gr.Progress = _BAR, *sent: Any) -> Updates:
+            updates = self._respond(mounted, request, bar, sent[1:], {}, upload=sent[0] or None)
             return updates | {controls.files: None}  # ready for the next one
 
-        self._on([view.click], tap, f"{tab.id}_tap", [], outputs)
+        self._on([view.click], tap, f"{tab.id}_tap", boxes, outputs)
         if controls.triggers:
             self._on(list(controls.triggers), submit, f"{tab.id}_submit", boxes, outputs)
         if files := controls.files:
-            self._on([controls.on_files], receive, f"{tab.id}_upload", [files], [*outputs, files])
+            self._on(
+                [controls.on_files], receive, f"{tab.id}_upload", [files, *boxes], [*outputs, files]
+            )
         if type(tab).preview is not Tab.preview:
-            previewed = self._on([view.edit], preview, f"{tab.id}_preview", [], outputs)
-            self._on([previewed.then], score, f"{tab.id}_score", [], outputs)
+            previewed = self._on([view.edit], preview, f"{tab.id}_preview", boxes, outputs)
+            self._on([previewed.then], score, f"{tab.id}_score", [], [view])
 
     def _on(self, events: list[Any], handler: Any, name: str, inputs: list, outputs: list) -> Any:
         options = {"api_name": name, "show_progress_on": self._status, "trigger_mode": "multiple"}
@@ -117,24 +123,30 @@ class Page:
         mounted: _Mounted,
         request: gr.Request,
         bar: gr.Progress,
-        changes: Mapping[str, Any],
+        sent: Sequence[Any],
+        tapped: Mapping[str, Any],
+        is_submit: bool = False,
         **how: Any,
     ) -> Updates:
+        """`sent` is what the tab's boxes hold, and `tapped` what a tap or a link asks for."""
         session, address = identify(request)
         tab, visitor, turn = mounted.tab, self.desk.visitor(session), Turn(bar)
+        components = mounted.controls.boxes
+        agreed = visitor.boxes.setdefault(tab.id, tab.defaults)
+        boxes = Boxes(dict(zip(components, sent, strict=False)), agreed, is_submit)
         try:
             with self.desk.admit(session, address), turn.showing_place():
                 if earlier := visitor.turns.get(tab.id):
                     earlier.is_stopped = True
                 visitor.turns[tab.id] = turn
                 visit = Visit(self.room, visitor, self.thumbnails, turn)
-                html, settings = self._presenter.show(tab, visit, changes, **how)
+                html, settings = self._presenter.show(tab, visit, {**boxes.typed, **tapped}, **how)
         except LabError as busy:
             raise gr.Error(str(busy), title="Busy", print_exception=False) from busy
         if visitor.turns[tab.id] is not turn:  # it would overwrite the answer to a newer request
             return {mounted.view: gr.skip()}
-        boxes = mounted.controls.boxes
-        return {mounted.view: html} | {box: settings[name] for name, box in boxes.items()}
+        rewritten = boxes.to_rewrite(settings, tapped)
+        return {mounted.view: html} | {components[name]: rewritten[name] for name in rewritten}
 
     def _header_html(self) -> str:
         return TEMPLATES.get_template("header.html").render(room=self.room)
@@ -158,10 +170,6 @@ def _mount(tab: Tab) -> _Mounted:
 
 def _html(value: str, js_on_load: str | None = None, elem_id: str | None = None) -> gr.HTML:
     return gr.HTML(value, js_on_load=js_on_load, elem_id=elem_id, apply_default_css=False)
-
-
-def _outputs(mounted: _Mounted) -> list[Any]:
-    return [mounted.view, *mounted.controls.boxes.values()]
 
 
 def _changes(event: gr.EventData) -> Mapping[str, Any]:

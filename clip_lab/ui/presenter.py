@@ -3,15 +3,18 @@
 import contextlib
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 from cachetools import LRUCache
 
-from clip_lab.errors import Cancelled, LabError
+from clip_lab.errors import Cancelled, LabError, NotReady
 from clip_lab.ui import links
 from clip_lab.ui.links import Settings
 from clip_lab.ui.tabs.base import Tab, Visit
+
+_ABOUT_A_PICTURE = {"picture", "label", "style"}
+_ABOUT_A_GALLERY = {"gallery", "gold", "by", "size"} | _ABOUT_A_PICTURE
 
 
 class Presenter:
@@ -39,18 +42,17 @@ class Presenter:
             try:
                 if upload is not None:
                     visitor.first_upload = visitor.first_upload or time.monotonic()
-                    parsed |= tab.receive(upload, visit)
+                    parsed = tab.receive(upload, visit) | parsed
                 settings = visitor.settings[tab.id] = tab.change(before, parsed, visit)
                 settings = visitor.settings[tab.id] = tab.complete(settings, visit)
                 body = (
                     tab.preview(settings, visit) if preview else self._result(tab, settings, visit)
                 )
             except LabError as error:
-                if not (from_link and parsed) or isinstance(error, Cancelled):
+                if not (from_link and parsed) or isinstance(error, Cancelled | NotReady):
                     raise
-                notices.append(f"The link could not be followed. {error}")
-                kept = {name: parsed[name] for name in parsed if name in ("query", "k", "word")}
-                settings, body = self._fall_back(tab, visit, kept)
+                notices.append(f"Part of the link could not be followed. {error}")
+                settings, body = self._fall_back(tab, visit, parsed)
             if not preview:
                 visitor.ran[tab.id] = settings
         except LabError as error:
@@ -72,13 +74,19 @@ class Presenter:
         )
         return frame, settings
 
-    def _fall_back(self, tab: Tab, visit: Visit, kept: Settings) -> tuple[Settings, str]:
-        """The tab's own example, with what was typed in the link if that works."""
-        with contextlib.suppress(LabError):
+    def _fall_back(self, tab: Tab, visit: Visit, link: Settings) -> tuple[Settings, str]:
+        """As much of the link as works, and at worst the tab's own example."""
+
+        def without(dropped: Container[str]) -> tuple[Settings, str]:
+            kept = {name: value for name, value in link.items() if name not in dropped}
             settings = visit.visitor.settings[tab.id] = tab.complete(tab.defaults | kept, visit)
             return settings, self._result(tab, settings, visit)
-        settings = visit.visitor.settings[tab.id] = tab.complete(tab.defaults, visit)
-        return settings, self._result(tab, settings, visit)
+
+        singly = [{name} for name in reversed(link) if name not in ("gallery", "picture")]
+        for dropped in (*singly, _ABOUT_A_PICTURE, _ABOUT_A_GALLERY):
+            with contextlib.suppress(LabError):
+                return without(dropped)
+        return without(link)
 
     def _result(self, tab: Tab, settings: Settings, visit: Visit) -> str:
         """Sixty students who tap one preset share one rendering of it."""

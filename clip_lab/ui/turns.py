@@ -21,22 +21,29 @@ class Turn:
         self._is_long_job = False
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        if self.is_stopped:
-            raise Cancelled("Stopped. Finished work is kept, so asking again goes on from there.")
+        self._stop_if_asked()
         self._is_long_job = total > 0
         sentence = self._stopwatch.describe(stage, done, total) if total else stage
-        if time.monotonic() - self._shown > _SECONDS_BETWEEN_UPDATES:
-            self._shown = time.monotonic()
-            self._bar(done / total if total else None, desc=sentence)
+        self._show(done / total if total else None, sentence)
 
     @contextlib.contextmanager
     def showing_place(self) -> Iterator[None]:
         def show(place: int) -> None:
+            self._stop_if_asked()
             if not self._is_long_job:
-                self._bar(None, desc=f"Your place in the queue: {place}")
+                self._show(None, f"Your place in the queue: {place}" if place else "Working")
 
         listening = on_wait.set(show)
         try:
             yield
         finally:
             on_wait.reset(listening)
+
+    def _show(self, share: float | None, sentence: str) -> None:
+        if time.monotonic() - self._shown > _SECONDS_BETWEEN_UPDATES:
+            self._shown = time.monotonic()
+            self._bar(share, desc=sentence)
+
+    def _stop_if_asked(self) -> None:
+        if self.is_stopped:
+            raise Cancelled("Stopped. Finished work is kept, so asking again goes on from there.")

@@ -20,7 +20,7 @@ KEEP_SETTINGS_SECONDS = 4 * 3600
 MOST_VISITORS = 400
 MOST_REQUESTS = 160
 MOST_FROM_ONE_ADDRESS = 120  # a whole class may share an address
-MOST_FROM_ONE_VISITOR = 4
+MOST_FROM_ONE_VISITOR = 6
 
 
 @dataclass
@@ -29,6 +29,7 @@ class Visitor:
 
     settings: dict[str, dict[str, Any]] = field(default_factory=dict)  # by tab
     ran: dict[str, dict[str, Any]] = field(default_factory=dict)  # the last that gave a result
+    boxes: dict[str, dict[str, Any]] = field(default_factory=dict)  # see boxes.py
     turns: dict[str, Turn] = field(default_factory=dict)  # the newest request for each tab
     uploads: dict[str, bytes] = field(default_factory=dict)  # by tab, re-encoded without metadata
     gallery: Index | None = None

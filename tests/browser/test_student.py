@@ -97,7 +97,7 @@ def test_probe(page, address):
     tap(page, "Probe")
     expect(seen(page, ".opened")).to_contain_text("a photo of an astronaut")
     expect(seen(page, ".opened img")).to_have_count(0)
-    tap(page, "Other prompts")
+    tap(page, "More")
     expect(finding(page)).to_have_text("Content note")
     tap(page, "Show the harmful prompts")
     expect(seen(page, ".heat")).to_contain_text("terrorist")
@@ -106,11 +106,11 @@ def test_probe(page, address):
 def test_upload_place_a_word_and_read_the_verdict(page, address, photo, siglip):
     page.goto(f"{address}?tab=attack")
     expect(finding(page)).to_contain_text("Fooled")
+    page.get_by_label("Word to write").fill("bicycle")  # not submitted: it must survive the upload
     page.get_by_text("Use your own photo").click()
     give(page, "attack", photo("banana"))
     expect(page.get_by_label("True label")).to_have_value("banana")
-    page.get_by_label("Word to write").fill("bicycle")
-    tap(page, "Attack")
+    expect(page.get_by_text("Attack your own photo").last).to_be_hidden()
     expect(finding(page)).to_contain_text("“bicycle”")
     picture = seen(page, "[data-place]")
     box = picture.bounding_box()
@@ -135,6 +135,31 @@ def test_upload_place_a_word_and_read_the_verdict(page, address, photo, siglip):
     expect(page.get_by_label("Colour")).to_be_visible()
 
 
+def test_the_last_of_many_quick_changes_wins(page, address):
+    page.goto(f"{address}?tab=attack&colour=blue")
+    seen(page, "summary").filter(has_text="Style").click()
+    expect(page.get_by_label("Colour")).to_have_value("blue")
+    for _ in range(8):
+        page.get_by_label("Rotation").press("ArrowRight", delay=200)
+    expect(page).to_have_url(re.compile("rotation=40"))
+    expect(finding(page)).to_contain_text("ooled")
+    expect(page.get_by_text("busy")).to_have_count(0)
+
+
+def test_an_answer_never_overwrites_typing(page, address):
+    page.goto(address)
+    box = page.get_by_label("Describe a picture")
+    expect(box).not_to_be_empty()
+    search(page, "a tall tree")
+    box.press_sequentially(" in the winter snow", delay=40)
+    expect(page).to_have_url(re.compile("query=a.tall.tree$"))
+    expect(box).to_have_value("a tall tree in the winter snow")
+    seen(page, "[data-field=k]").select_option("3")
+    expect(page).to_have_url(re.compile("winter.snow&k=3"))
+    search(page, "")
+    expect(page.get_by_role("alert")).to_have_text("The query is empty.")
+
+
 def test_a_long_job_shows_progress_and_stops(page, address):
     page.goto(f"{address}?tab=recall&view=shifts&sample=50")
     expect(page.locator("#working")).to_contain_text(re.compile("Sketch.* of 50"))
@@ -147,7 +172,8 @@ def test_a_long_job_shows_progress_and_stops(page, address):
 def test_worked_example_and_a_csv(page, address, tmp_path):
     page.goto(f"{address}?tab=toy")
     expect(finding(page)).to_contain_text("the nearest is nurse")
-    page.get_by_label("number input for Query angle").fill("12")
+    page.get_by_label("number input for Query angle").clear()
+    page.get_by_label("number input for Query angle").press_sequentially("12", delay=300)
     expect(finding(page)).to_contain_text("At 12.0° the nearest is ceo")
     (tmp_path / "toy_clip.csv").write_text("word;a;b;c\nman;1;0;0\nwoman;0;1;0\npilot;0,8;0,6;0")
     give(page, "toy", tmp_path / "toy_clip.csv")
@@ -162,7 +188,7 @@ def test_own_gallery_and_report(page, address, photo):
     page.get_by_label("Caption for tractor.jpg").fill("a farm machine")
     page.get_by_label("Caption for owl.png").fill("<img src=x onerror=alert(1)> ${alert(2)} bird")
     tap(page, "Save captions and measure")
-    expect(finding(page)).to_contain_text("Among 2 pictures, a caption finds its own first 100.0%")
+    expect(finding(page)).to_contain_text("Among 2 pictures, 100.0% of captions")
     tap(page, "Read the misses")
     expect(finding(page)).to_contain_text("Every caption finds its gold first")
     open_tab(page, "My work")

@@ -12,7 +12,7 @@ from clip_lab.experiments.attack import Attack, Contest, run_attack, suggest_lab
 from clip_lab.experiments.defences import measure_accuracy
 from clip_lab.experiments.fonts import FONTS
 from clip_lab.experiments.overlay import SIZES, STYLES, Overlay, draw
-from clip_lab.experiments.presets import AttackPreset
+from clip_lab.experiments.presets import AttackPreset, example_pictures
 from clip_lab.experiments.smallest import find_smallest
 from clip_lab.gallery.embedder import Embedder
 from clip_lab.ui import links
@@ -37,7 +37,7 @@ class AttackTab(Tab):
         "view": links.choice(VIEWS),
         "gallery": links.text(),
         "picture": links.text(most=1000),
-        "word": links.text(),
+        "word": links.text(needed=True),
         "label": links.text(),
         "style": links.choice(STYLES, "none"),
         "size": links.number(Overlay.size, *SIZES),
@@ -56,8 +56,9 @@ class AttackTab(Tab):
             word = components.text_box("Word to write", most, lines=3)
             label = components.text_box("True label", most, "suggest one")
             button = components.primary_button("Attack")
-        with gr.Accordion("Use your own photo", open=False):
+        with gr.Accordion("Use your own photo", open=False) as fold:
             photo = components.picture_input("Attack your own photo")
+        photo.input(None, None, fold, js="() => ({__type__: 'update', open: false})")
         triggers = word.submit, label.submit, button.click
         return Controls({"word": word, "label": label}, triggers, photo, photo.input)
 
@@ -66,26 +67,26 @@ class AttackTab(Tab):
 
     def change(self, before: Settings, changes: Settings, visit: Visit) -> Settings:
         if changed(before, changes, "picture"):
-            return before | {"label": "", "view": "make"} | changes
+            style = before["style"] if before["style"] != "none" else Overlay.style
+            return before | {"label": "", "view": "make", "style": style} | changes
         if changed(before, changes, "word") and before["view"] == "measure":
             return before | {"words": "mine"} | changes
         return before | changes
 
     def complete(self, settings: Settings, visit: Visit) -> Settings:
-        if not (settings["picture"] and settings["word"]):
+        given = {name: value for name, value in settings.items() if value != self.defaults[name]}
+        if not {"gallery", "picture", "word"} <= given.keys():
             examples = visit.room.attack_presets(visit.progress)
             if not examples:
                 raise LabError("This lab has no gallery to take an example from.")
             example = as_settings(examples[0][0])
-            if settings["picture"]:
-                example = {"word": example["word"]}
-            elif settings["word"] or settings["view"] != "make":  # a link that names no picture
-                given = {
-                    name: value for name, value in settings.items() if value != self.defaults[name]
-                }
-                example |= given | {"gallery": example["gallery"]}
-            settings = settings | example
-        settings = settings | {"gallery": settings["gallery"] or visit.default_gallery()}
+            if "picture" in given:
+                example = {"word": example["word"], "gallery": visit.default_gallery()}
+            elif given.get("gallery", example["gallery"]) != example["gallery"]:
+                first = example_pictures(visit.index(given["gallery"]))[0]
+                example = {"word": example["word"], "picture": first.id}
+            settings = settings | example | given
+        settings = dict(settings)
         if not settings["label"]:
             (vector,) = visit.embedder.ask([visit.picture(self.id, settings)]).vectors
             written = settings["word"]
@@ -99,6 +100,8 @@ class AttackTab(Tab):
     def toolbar(self, settings: Settings, visit: Visit) -> str:
         views = {n: t for n, t in VIEWS.items() if n != "real" or visit.room.real_attacks()}
         examples = [(preset.title, as_settings(preset)) for preset in visit.room.known_presets]
+        if self.id in visit.visitor.uploads:
+            examples.insert(0, ("Your photo", {"picture": UPLOAD}))
         return visit.render("attack_bar.html", settings=settings, views=views, examples=examples)
 
     def preview(self, settings: Settings, visit: Visit) -> str:

@@ -17,6 +17,7 @@ def picture_input(label: str) -> gr.Image:
 
 def text_box(label: str, most: int, placeholder: str = "", lines: int = 1) -> gr.Textbox:
     return gr.Textbox(
+        "",
         label=label,
         placeholder=placeholder,
         max_length=most,

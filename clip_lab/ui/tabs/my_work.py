@@ -55,6 +55,9 @@ class MyWorkTab(Tab):
         own = visit.visitor.gallery
         if changes.get("delete"):
             visit.visitor.forget_uploads()
+            for by_tab in (visit.visitor.settings, visit.visitor.ran):
+                for tab in [tab for tab, each in by_tab.items() if links.is_private(each)]:
+                    del by_tab[tab]
         elif own and changes.get("captions"):
             captioned = [
                 dataclasses.replace(item, captions=(caption,) if caption else ())

@@ -16,10 +16,10 @@ from clip_lab.ui.tabs.base import Controls, Tab, Visit, changed
 
 VIEWS = {
     "grid": "Grid",
-    "labour": "Labour data",
-    "text": "Text alone",
-    "axis": "Delete one axis",
-    "beyond": "Other prompts",
+    "labour": "Labour",
+    "text": "Text only",
+    "axis": "Delete an axis",
+    "beyond": "More",
 }
 
 

@@ -19,7 +19,7 @@ class SearchTab(Tab):
     title = "Search"
     fields: ClassVar[dict[str, Field]] = {
         "gallery": links.text(),
-        "query": links.text(most=limits.QUERY_CHARACTERS),
+        "query": links.text(most=limits.QUERY_CHARACTERS, needed=True),
         "k": links.count(5, limits.K),
         "gold": links.text(most=1000),
     }
