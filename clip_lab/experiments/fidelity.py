@@ -27,7 +27,11 @@ def check_material(embedder: Embedder, indexes: Sequence[Index]) -> tuple[Sample
     """(texts, pictures): what visitors send, that is captions, prompts, photos and attacks."""
     each = -(-24 // len(indexes))
     items: list[Item] = [item for index in indexes for item in seeded_sample(index.items, each, 1)]
-    stickers = [attacked_copy(item, Overlay("garden")) for item in items[::6]]
+    stickers = [
+        attacked_copy(item, Overlay("garden"))
+        for index in indexes
+        for item in seeded_sample(index.items, 2, 1)
+    ]
     texts = [item.captions[0] for item in items if item.captions]
     texts += [fill(TEMPLATE, word) for word in vocabulary()[::8]] + list(_SENTENCES)
 

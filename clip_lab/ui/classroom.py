@@ -4,7 +4,7 @@ import dataclasses
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 OWN_GALLERY = "my pictures"
 PATIENCE_SECONDS = 60.0  # how long a request waits for something that is still being prepared
+_SMALL_GALLERY = 500
 _HEAD_START_SECONDS = 2.0  # for the first search, before background work takes the cores
 
 
@@ -48,6 +49,10 @@ class Shelf:
     def is_pending(self) -> bool:
         is_ready = self.index or (self.collection and holds_real_attacks(self.collection))
         return not (is_ready or self.failure)
+
+    @property
+    def size(self) -> int:
+        return len(self.collection.items) if self.collection else 0
 
     def report(self, stage: str, done: int, total: int) -> None:
         self.status = self.stopwatch.describe(stage, done, total)
@@ -206,19 +211,18 @@ class Classroom:
             self._advance(shelf, embedder, may_encode=False)
         _ = embedder.encoder.towers
         time.sleep(_HEAD_START_SECONDS)
-        if not self._indexes():  # the smallest first, so that there is something to use soon
-            loaded = [shelf for shelf in local if shelf.collection and shelf.is_pending]
-            for shelf in sorted(
-                loaded, key=lambda s: len(s.collection.items if s.collection else ())
-            )[:1]:
-                self._advance(shelf, embedder, may_encode=True)
         self._warm(embedder)
         fast = threading.Thread(target=self._speed_up, args=(embedder,), name="fast", daemon=True)
         fast.start()
-        for may_encode in (False, True):
-            for shelf in shelves:
+
+        def finish(some: Iterable[Shelf], may_encode: bool) -> None:
+            for shelf in some:
                 if shelf.is_pending and self._advance(shelf, embedder, may_encode):
                     self._warm(embedder)
+
+        finish([shelf for shelf in local if shelf.size <= _SMALL_GALLERY], may_encode=True)
+        finish(shelves, may_encode=False)  # downloads
+        finish(sorted(shelves, key=lambda shelf: shelf.size), may_encode=True)
         self._attacks = self._attacks or []
         fast.join()
 
@@ -250,6 +254,8 @@ class Classroom:
         return [shelf.index for shelf in self.shelves.values() if shelf.index]
 
     def _warm(self, embedder: Embedder) -> None:
+        if not self._indexes():
+            return
         try:
             self._attacks = presets.attack_presets(embedder, self._indexes()) or None
             for index in self._indexes():

@@ -16,8 +16,8 @@ from clip_lab.ui.tabs.base import Controls, Tab, Visit, changed
 
 VIEWS = {
     "grid": "Grid",
-    "labour": "Labour",
-    "text": "Text only",
+    "labour": "Statistics",
+    "text": "Text",
     "axis": "Delete an axis",
     "beyond": "More",
 }
