@@ -3,7 +3,6 @@
 import json
 import multiprocessing
 import os
-import resource
 import tempfile
 import time
 import timeit
@@ -52,7 +51,8 @@ def _measure(model: str, folder: Path) -> None:
     print(f"open: {time.perf_counter() - start:.1f} s, {hashing.call_count} files hashed")
     start = time.perf_counter()
     measure_recall(embedder, index)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    status = Path("/proc/self/status").read_text()  # getrusage would include the parent's peak
+    peak = int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e9
     print(f"recall: {time.perf_counter() - start:.0f} s, process peak {peak:.2f} GB")
     query = embedder.ask(["a query"]).vectors[0]
     paths = (lambda: search_text(embedder, index, "a query", 10)), (lambda: index.pictures @ query)

@@ -13,7 +13,8 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
+def cache(tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("MPLCONFIGDIR", str(tmp_path_factory.getbasetemp() / "matplotlib"))
     monkeypatch.setenv("CLIP_LAB_CACHE", str(tmp_path / "cache"))
     monkeypatch.delenv("CLIP_LAB_MODEL", raising=False)
     return tmp_path / "cache"

@@ -11,6 +11,7 @@ from PIL import Image
 
 from clip_lab.cli import space
 from tests.stand_in_hub import StandInHub
+from tests.support import ROOT
 from tests.test_pictures import with_gps
 
 
@@ -103,6 +104,18 @@ def test_output_folders_lose_nothing_of_the_users(deploy, run, gallery):
     assert "exists already" in run(
         "report", "--only", "--gallery", gallery, "--out", gallery, fails=True
     )
+
+
+def test_zero_gpu_finds_its_function_before_launch_and_before_torch(tmp_path):
+    (tmp_path / "spaces.py").write_text(
+        "import sys\n"
+        "def GPU(duration):\n"
+        '    sys.exit(f\'too early: {sorted({"torch", "gradio"} & set(sys.modules))}\')'
+    )
+    variables = os.environ | {"SPACES_ZERO_GPU": "true", "PYTHONPATH": str(tmp_path)}
+    command = [sys.executable, "app.py", "--only", "--gallery=emoji"]
+    started = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, timeout=120)
+    assert started.stderr.strip() == b"too early: []"
 
 
 def test_a_staged_space_wakes_on_a_wiped_disk_and_encodes_nothing(run, gallery, tmp_path):

@@ -120,5 +120,11 @@ def test_oversized_requests_are_refused(address):
     assert (huge.status_code, long.status_code) == (413, 413)
 
 
+def test_the_cached_start_page_holds_each_visitors_own_address(address):
+    for host in ("one.example", "two.example", "one.example"):  # only a header: nothing goes there
+        page = httpx.get(f"{address}?tab=probe", headers={"x-forwarded-host": host}).text
+        assert {name for name in ("one.example", "two.example") if name in page} == {host}
+
+
 def test_analytics_are_off(address):
     assert httpx.get(f"{address}config").json()["analytics_enabled"] is False

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from clip_lab.cli import attacks, classroom, retrieval
 from clip_lab.errors import LabError
+from clip_lab.files import cache_dir
 from clip_lab.version import __version__
 
 
@@ -27,11 +28,12 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
+    logging.basicConfig(format="%(message)s")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("MPLCONFIGDIR", str(cache_dir() / "matplotlib"))
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")  # a console that has no "→"
-    logging.basicConfig(format="%(message)s")
     try:
         arguments.run(arguments)
     except BrokenPipeError:  # as in `clip-lab … | head`

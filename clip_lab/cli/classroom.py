@@ -1,6 +1,8 @@
 """serve, report, deploy and freeze."""
 
 import argparse
+import importlib
+import os
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 from clip_lab.cli import common, space, staging
 from clip_lab.cli.common import Arguments, TerminalProgress, add_command, whole
 from clip_lab.cli.output import hand_over
+from clip_lab.encoder.hardware import on_zero_gpu
 from clip_lab.errors import LabError
 from clip_lab.experiments import presets
 from clip_lab.experiments.groups import groupings
@@ -30,7 +33,12 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--host", metavar="ADDRESS", help="0.0.0.0 opens it to your network")
     parser.add_argument("--share", action="store_true", help="get a temporary public link")
     parser.add_argument("--compare", metavar="MODEL", help="a second model, loaded on demand")
-    parser.add_argument("--no-fast", action="store_true", help="never use the 8-bit fast path")
+    parser.add_argument(
+        "--no-fast",
+        action="store_true",
+        default=os.environ.get("CLIP_LAB_FAST") == "0",
+        help="never use the 8-bit fast path",
+    )
 
     parser = _with_galleries(add_command(commands, "report", report))
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
@@ -79,6 +87,8 @@ def _collections(arguments: Arguments) -> list[Collection]:
 
 def serve(arguments: Arguments) -> None:
     """Serve the lab's page."""
+    if on_zero_gpu():  # a ZeroGPU Space looks for its GPU function as the page is launched
+        importlib.import_module("clip_lab.encoder.zero_gpu")
     from clip_lab.ui.classroom import Classroom
     from clip_lab.ui.server import launch
 

@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from pathlib import Path
+from typing import Any
 
 import gradio as gr
 from starlette.middleware import Middleware
@@ -16,6 +17,7 @@ from clip_lab.ui.api import add_api
 from clip_lab.ui.classroom import Classroom
 from clip_lab.ui.guard import Guard
 from clip_lab.ui.page import Page
+from clip_lab.ui.page_cache import PageCache
 
 _HERE = Path(__file__).parent
 
@@ -30,7 +32,6 @@ def launch(room: Classroom, host: str | None, port: int | None, share: bool) -> 
     page = Page(room)
     add_api(page)
     room.start()
-    threading.Thread(target=_tidy_up, args=(page,), name="tidy", daemon=True).start()
     try:
         page.blocks.queue(max_size=2 * visitors.MOST_REQUESTS).launch(
             server_name=host,
@@ -48,10 +49,14 @@ def launch(room: Classroom, host: str | None, port: int | None, share: bool) -> 
             max_file_size=limits.FILE_BYTES,
             max_threads=visitors.MOST_REQUESTS + 40,  # some always stay free to say "busy"
             state_session_capacity=visitors.MOST_VISITORS,
-            app_kwargs={"middleware": [Middleware(Guard)], "routes": [page.thumbnails.route]},
+            app_kwargs={
+                "middleware": [Middleware(Guard), Middleware(PageCache)],
+                "routes": [page.thumbnails.route],
+            },
         )
     except OSError as error:
         raise LabError(f"The page cannot listen there; try another --port. ({error})") from error
+    threading.Thread(target=_tidy_up, args=(page,), name="tidy", daemon=True).start()
     return page.blocks
 
 
@@ -59,7 +64,17 @@ def _tidy_up(page: Page) -> None:
     while True:
         uploads.delete_old_uploads()
         page.desk.forget_old_uploads()
+        _forget_idle_views(page.blocks.state_holder)
         time.sleep(60)
+
+
+def _forget_idle_views(sessions: Any) -> None:
+    """Gradio keeps each visitor's last views, uploads included, though the lab never reads them."""
+    with sessions.lock:
+        for session, used in list(sessions.time_last_used.items()):
+            if time.time() - used.timestamp() > 30:
+                sessions.session_data.pop(session, None)
+                del sessions.time_last_used[session]
 
 
 def _theme() -> gr.themes.Base:

@@ -24,14 +24,18 @@ class Turn:
         self._stop_if_asked()
         self._is_long_job = total > 0
         sentence = self._stopwatch.describe(stage, done, total) if total else stage
-        self._show(done / total if total else None, sentence)
+        self._show(done / total if total else 0.0, sentence)
 
     @contextlib.contextmanager
     def showing_place(self) -> Iterator[None]:
-        def show(place: int) -> None:
+        furthest = 0
+
+        def show(ahead: int) -> None:
+            nonlocal furthest
             self._stop_if_asked()
-            if not self._is_long_job:
-                self._show(None, f"Your place in the queue: {place}" if place else "Working")
+            furthest = max(furthest, ahead + 1)
+            if not self._is_long_job:  # Gradio shows no sentence without a share of the way
+                self._show(1 - (ahead + 1) / furthest, f"Your place in the queue: {ahead + 1}")
 
         listening = on_wait.set(show)
         try:
@@ -39,7 +43,7 @@ class Turn:
         finally:
             on_wait.reset(listening)
 
-    def _show(self, share: float | None, sentence: str) -> None:
+    def _show(self, share: float, sentence: str) -> None:
         if time.monotonic() - self._shown > _SECONDS_BETWEEN_UPDATES:
             self._shown = time.monotonic()
             self._bar(share, desc=sentence)

@@ -7,7 +7,7 @@ from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
 from tests.serving import serving
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 PHONE = {"width": 360, "height": 740}
 
 

@@ -3,12 +3,15 @@
 import json
 import re
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from benchmarks.visitor import Visitor
 from clip_lab.experiments.attack import Contest, read
 from clip_lab.pictures import open_picture
 
@@ -158,6 +161,20 @@ def test_an_answer_never_overwrites_typing(page, address):
     expect(page).to_have_url(re.compile("winter.snow&k=3"))
     search(page, "")
     expect(page.get_by_role("alert")).to_have_text("The query is empty.")
+
+
+def test_a_student_in_a_crowd_sees_a_place_in_the_queue(page, address):
+    page.goto(f"{address}?tab=attack")
+    expect(finding(page)).to_contain_text("Fooled")
+    crowd = [Visitor(urlsplit(address).port) for _ in range(6)]
+    with ThreadPoolExecutor(len(crowd)) as pool:
+        attacks = [pool.submit(each.tap, "attack", y=n / 10) for n, each in enumerate(crowd, 2)]
+        seen(page, "[data-place]").click(position={"x": 70, "y": 30})
+        expect(finding(page)).to_have_text("Scoring…")
+        expect(seen(page, "#working")).to_contain_text("Your place in the queue")
+    assert all("ooled" in attack.result() for attack in attacks)
+    expect(finding(page)).to_contain_text("ooled")
+    expect(page.locator("#working")).to_be_hidden()
 
 
 def test_a_long_job_shows_progress_and_stops(page, address):
