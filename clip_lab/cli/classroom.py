@@ -1,6 +1,7 @@
 """serve, report, deploy and freeze."""
 
 import argparse
+import gc
 import importlib
 import os
 import tempfile
@@ -87,6 +88,7 @@ def _collections(arguments: Arguments) -> list[Collection]:
 
 def serve(arguments: Arguments) -> None:
     """Serve the lab's page."""
+    gc.disable()  # importing makes a million objects and no garbage; `launch` turns it on again
     if on_zero_gpu():  # a ZeroGPU Space looks for its GPU function as the page is launched
         importlib.import_module("clip_lab.encoder.zero_gpu")
     from clip_lab.ui.classroom import Classroom

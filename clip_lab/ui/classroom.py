@@ -72,6 +72,7 @@ class Classroom:
         self.loaded: Embedder | None = None  # exact, and stores what it embeds
         self.model_failure = ""
         self.generation = 0  # rises whenever a finished view could come out differently
+        self.started = threading.Event()  # set once the weights are loaded, or cannot be
         self.settled = threading.Event()  # set once nothing is left to do in the background
         self.on_ready: Callable[[], None] = lambda: None
         self._model, self._fast = model, fast
@@ -201,6 +202,7 @@ class Classroom:
             self.model_failure, self.loaded = str(error), None
         finally:
             self.generation += 1
+            self.started.set()
             self.settled.set()
 
     def _prepare_galleries(self, embedder: Embedder) -> None:
@@ -210,6 +212,7 @@ class Classroom:
         for shelf in local:
             self._advance(shelf, embedder, may_encode=False)
         _ = embedder.encoder.towers
+        self.started.set()
         time.sleep(_HEAD_START_SECONDS)
         self._warm(embedder)
         fast = threading.Thread(target=self._speed_up, args=(embedder,), name="fast", daemon=True)

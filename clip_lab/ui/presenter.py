@@ -19,7 +19,7 @@ _ABOUT_A_GALLERY = {"gallery", "gold", "by", "size"} | _ABOUT_A_PICTURE
 
 class Presenter:
     def __init__(self) -> None:
-        self._results: LRUCache[Any, str] = LRUCache(48 * 2**20, getsizeof=len)
+        self._results: LRUCache[Any, str] = LRUCache(16 * 2**20, getsizeof=len)
         self._lock = threading.Lock()
 
     def show(

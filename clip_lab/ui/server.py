@@ -1,5 +1,8 @@
 """Start the page, with the settings that make it safe on a public link."""
 
+import contextlib
+import ctypes
+import gc
 import os
 import threading
 import time
@@ -61,11 +64,21 @@ def launch(room: Classroom, host: str | None, port: int | None, share: bool) -> 
 
 
 def _tidy_up(page: Page) -> None:
+    page.room.started.wait(60)
+    gc.freeze()  # else each full collection walks all of torch while sixty visitors wait
+    gc.enable()
     while True:
         uploads.delete_old_uploads()
         page.desk.forget_old_uploads()
         _forget_idle_views(page.blocks.state_holder)
-        time.sleep(60)
+        _return_free_memory()
+        time.sleep(20)
+
+
+def _return_free_memory() -> None:
+    """glibc keeps what a hundred threads have freed, a few hundred megabytes, unless asked."""
+    with contextlib.suppress(OSError, AttributeError):
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 def _forget_idle_views(sessions: Any) -> None:

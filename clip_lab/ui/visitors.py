@@ -15,7 +15,7 @@ from clip_lab.experiments.toy import Space
 from clip_lab.gallery.index import Index
 from clip_lab.ui.turns import Turn
 
-KEEP_UPLOADS_SECONDS = 58 * 60  # swept every minute, so within the hour
+KEEP_UPLOADS_SECONDS = 58 * 60  # swept often, so within the hour
 KEEP_SETTINGS_SECONDS = 4 * 3600
 MOST_VISITORS = 400
 MOST_REQUESTS = 160
