@@ -215,6 +215,7 @@ def carries_metadata(source: Path | bytes) -> bool:
     harmless = ("jfif", "dpi", "icc_profile", "progress", "adobe", "gamma", "srgb", "transparency")
     with _open(source, "The picture") as image, warnings.catch_warnings(action="ignore"):
         try:
+            image.draft(None, (1, 1))  # all its data is still read
             image.load()
         except OSError:
             return True  # such as a phone's trailer

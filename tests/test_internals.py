@@ -11,6 +11,7 @@ import torch
 from gradio_client import Client
 from starlette.responses import PlainTextResponse
 from starlette.routing import Route
+from transformers import AutoImageProcessor
 
 from clip_lab.files import PACKAGE
 from clip_lab.model import torch_internals, transformers_internals
@@ -34,6 +35,15 @@ def test_transformers_passes_a_token_through_each_layers_parts_in_order(family, 
         assert called == list(parts)
 
 
+@pytest.mark.parametrize("family", ["tiny", "siglip"])
+@pytest.mark.parametrize("size", [(1024, 768), (333, 1001), (225, 224), (17, 9), (1, 1)])
+def test_transformers_makes_the_same_pixels_from_a_picture_resized_first(family, size, request):
+    encoder, picture = request.getfixturevalue(family).encoder, blotches(0, size)
+    processor = AutoImageProcessor.from_pretrained(encoder.checkpoint.folder, backend="pil")
+    expected = processor(images=[picture], return_tensors="np")["pixel_values"]
+    assert np.array_equal(encoder.towers.pixels([picture]), expected)
+
+
 def test_torch_names_exported_nodes_by_their_layer(tiny, tmp_path):
     towers = Towers(tiny.encoder.checkpoint, "cpu")
     example = torch.from_numpy(towers.pixels([blotches(0)]))
@@ -41,7 +51,8 @@ def test_torch_names_exported_nodes_by_their_layer(tiny, tmp_path):
     nodes = onnx.load(tmp_path / "tower.onnx").graph.node
     products = [node for node in nodes if node.op_type == "MatMul"]
     places = {transformers_internals.exported_place(node.name) for node in products}
-    assert places - {None} == {(0, False), (0, True), (1, False), (1, True)}
+    matrices = "query", "key", "value", "mixer", "widen", "narrow"
+    assert places - {None} == {(layer, matrix) for layer in (0, 1) for matrix in matrices}
 
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this torch has no oneDNN")

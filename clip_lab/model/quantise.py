@@ -4,9 +4,10 @@ Plain 8-bit rounding ruins these models, because a few channels and tokens are a
 larger than the rest and set the scale for all. So large channels are first moved into the
 weights (SmoothQuant, Xiao et al. 2023), and each token gets a scale of its own where it matters.
 
-The first layer stays in float32: on drawings, it causes nine tenths of the error.
+Most of the picture tower's first layer stays in float32: on drawings, it would cause more error
+than all the other layers together.
 
-Plans: "all" rounds all later layers, "mixed" also leaves each MLP's second matrix in float32,
+Plans: "all" rounds the rest, "mixed" also spares both first layers and each MLP's second matrix,
 and "-7bit" narrows the weights for processors on which 8-bit sums overflow.
 """
 
@@ -21,25 +22,26 @@ from clip_lab.model.checkpoints import find_checkpoint
 from clip_lab.model.torch_internals import export_by_tracing
 from clip_lab.model.towers import Side, Tower, Towers, WithTokens
 
-_STRENGTH = 0.5  # how much of a channel's size moves into the weights
+_STRENGTH = 0.75  # how much of a channel's size moves into the weights
 
 
 class _ScaledByToken(torch.nn.Module):
-    """The same linear map, with its input evened out over channels and then over tokens."""
+    """The same linear map, with each token brought to the same size on its way in."""
 
-    def __init__(self, linear: torch.nn.Linear, scales: torch.Tensor) -> None:
+    def __init__(self, linear: torch.nn.Linear, is_after_gelu: bool) -> None:
         super().__init__()
-        self.linear, self.bias, self.shrink = linear, linear.bias, 1 / scales
-        linear.weight.mul_(scales)
+        self.linear, self.bias, self.is_after_gelu = linear, linear.bias, is_after_gelu
         linear.bias = None
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        inputs = inputs * self.shrink
-        size = inputs.abs().amax(dim=-1, keepdim=True) + 1e-6
+        if self.is_after_gelu:  # nothing is far below zero, so `abs` can be saved
+            size = inputs.amax(dim=-1, keepdim=True).clamp(min=1)
+        else:
+            size = inputs.abs().amax(dim=-1, keepdim=True) + 1e-6
         return self.linear(inputs / size) * size + self.bias
 
 
-def smooth(tower: Tower, calibration: torch.Tensor, include_fc2: bool) -> None:
+def smooth(tower: Tower, calibration: torch.Tensor) -> None:
     """Rescale the weights in place. In float32 the tower computes what it did before."""
     largest: dict[torch.nn.Module, torch.Tensor] = {}  # a layer -> its inputs' sizes, by channel
 
@@ -52,41 +54,54 @@ def smooth(tower: Tower, calibration: torch.Tensor, include_fc2: bool) -> None:
     for hook in hooks:
         hook.remove()
 
-    def scales(*readers: torch.nn.Linear) -> torch.Tensor:
-        weights = torch.cat([reader.weight for reader in readers]).abs().amax(dim=0).clamp(min=1e-5)
-        return largest[readers[0]].clamp(min=1e-2) ** _STRENGTH / weights ** (1 - _STRENGTH)
-
     def move(writer: torch.nn.Module, *readers: torch.nn.Linear) -> None:
-        moved = scales(*readers)
+        weights = torch.cat([reader.weight for reader in readers]).abs().amax(dim=0).clamp(min=1e-5)
+        moved = largest[readers[0]].clamp(min=1e-2) ** _STRENGTH / weights ** (1 - _STRENGTH)
         writer.weight.div_(moved if writer.weight.ndim == 1 else moved[:, None])
         writer.bias.div_(moved)
         for reader in readers:
             reader.weight.mul_(moved)
 
-    for number, layer in list(enumerate(internals.layers(tower.body)))[1:]:
+    for number, layer in enumerate(internals.layers(tower.body)):
         move(layer.attention_norm, layer.query, layer.key, layer.value)
-        move(layer.value, layer.mixer)
         move(layer.mlp_norm, layer.widen)
-        if include_fc2:
-            scaled = _ScaledByToken(layer.narrow, scales(layer.narrow))
-            internals.replace_narrow(tower.body, number, scaled)
+        if number:  # in the first layer, this adds error
+            move(layer.value, layer.mixer)
 
 
-def quantise(tower: Tower, plan: str, calibration: torch.Tensor, result: Path) -> None:
+def scale_by_token(tower: Tower, include_first: bool) -> None:
+    """Like `smooth`, it works in place and changes nothing in float32."""
+    first, *later = internals.layers(tower.body)
+    chosen = {layer.narrow: True for layer in later}  # -> whether it comes after a GELU
+    if include_first:
+        chosen |= {first.mixer: False, first.widen: False, first.narrow: True}
+    for name, module in list(tower.named_modules()):
+        if module in chosen:
+            tower.set_submodule(name, _ScaledByToken(module, chosen[module]))
+
+
+def _is_rounded(plan: str, side: Side, layer: int, part: str) -> bool:
+    if plan.startswith("mixed"):
+        return layer > 0 and part != "narrow"
+    return layer > 0 or side == "text" or part in ("query", "key", "value")
+
+
+def quantise(tower: Tower, side: Side, plan: str, calibration: torch.Tensor, result: Path) -> None:
     import onnx
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
-    include_fc2 = plan.startswith("all")
-    smooth(tower, calibration, include_fc2)
+    smooth(tower, calibration)
+    if plan.startswith("all"):
+        scale_by_token(tower, include_first=side == "text")
     exported = result.with_name("float32.onnx")
     export_by_tracing(
-        WithTokens(tower).eval() if calibration.ndim == 4 else tower, calibration[:1], exported
+        WithTokens(tower).eval() if side == "picture" else tower, calibration[:1], exported
     )
-    rounded = []
-    for node in onnx.load(exported).graph.node:
-        layer, is_fc2 = internals.exported_place(node.name) or (0, False)
-        if layer > 0 and (include_fc2 or not is_fc2):
-            rounded.append(node.name)
+    rounded = [
+        node.name
+        for node in onnx.load(exported).graph.node
+        if (place := internals.exported_place(node.name)) and _is_rounded(plan, side, *place)
+    ]
     quantize_dynamic(
         exported,
         result,
@@ -101,4 +116,4 @@ def quantise(tower: Tower, plan: str, calibration: torch.Tensor, result: Path) -
 def build(folder: str, side: str, plan: str, inputs: str, result: str) -> None:
     half = Towers(find_checkpoint(folder), "cpu").halves[cast(Side, side)]
     torch.set_num_threads(1)
-    quantise(half, plan, torch.from_numpy(np.load(inputs)), Path(result))
+    quantise(half, cast(Side, side), plan, torch.from_numpy(np.load(inputs)), Path(result))

@@ -146,7 +146,10 @@ class Towers:
         """[pictures, 3, side, side], by the checkpoint's own preprocessing."""
         if self._crops:
             pictures = [_middle(picture, _WIDEST_CROPPED) for picture in pictures]
-        batch = self._processor(images=list(pictures), return_tensors="np")["pixel_values"]
+        # The processor would copy each picture to an array and back before it resized it.
+        resample = self._processor.resample
+        small = [each.resize(self._resized(*each.size), resample) for each in pictures]
+        batch = self._processor(images=small, return_tensors="np")["pixel_values"]
         return np.ascontiguousarray(batch, dtype=np.float32)
 
     def as_received(self, picture: Picture) -> Picture:
@@ -162,6 +165,15 @@ class Towers:
         resized = self._processor.size.get("shortest_edge") or self._processor.size["height"]
         side = min(width, height) * self._processor.crop_size["height"] / resized
         return (width - side) / 2, (height - side) / 2, (width + side) / 2, (height + side) / 2
+
+    def _resized(self, width: int, height: int) -> tuple[int, int]:
+        size = self._processor.size
+        if not self._processor.do_resize or size.get("longest_edge"):
+            return width, height
+        if edge := size.get("shortest_edge"):
+            shorter = min(width, height)
+            return edge * width // shorter, edge * height // shorter
+        return size["width"], size["height"]
 
     @property
     def _crops(self) -> bool:

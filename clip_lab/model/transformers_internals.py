@@ -8,6 +8,15 @@ from dataclasses import dataclass
 
 import torch
 
+_MATRICES = {
+    "q_proj": "query",
+    "k_proj": "key",
+    "v_proj": "value",
+    "out_proj": "mixer",
+    "fc1": "widen",
+    "fc2": "narrow",
+}
+
 
 @dataclass(frozen=True)
 class Layer:
@@ -86,11 +95,7 @@ def pool(body: torch.nn.Module, tokens: torch.Tensor, hidden: torch.Tensor) -> t
     return body.post_layernorm(pooled + last.mlp(layer.mlp_norm(pooled)))
 
 
-def replace_narrow(body: torch.nn.Module, layer: int, module: torch.nn.Module) -> None:
-    body.encoder.layers[layer].mlp.fc2 = module
-
-
-def exported_place(node_name: str) -> tuple[int, bool] | None:
-    """(its layer, whether it is in `narrow`) for a node of an exported tower, if it is in one."""
-    found = re.search(r"/encoder/layers\.(\d+)", node_name)
-    return (int(found[1]), "fc2" in node_name) if found else None
+def exported_place(node_name: str) -> tuple[int, str] | None:
+    """For a node of an exported tower: its layer, and which matrix of a `Layer` it belongs to."""
+    found = re.search(rf"/encoder/layers\.(\d+)/.*/({'|'.join(_MATRICES)})/", node_name)
+    return (int(found[1]), _MATRICES[found[2]]) if found else None
