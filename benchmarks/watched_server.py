@@ -30,7 +30,8 @@ def main(model: str, port: str) -> None:
     for question in sys.stdin:
         (indexing.set if question.strip() == "index" else indexing.clear)()
         fast = embedder.encoder.fast
-        state = {"calls": embedder.encoder.calls, "fast": fast and str(dict(fast.checks))}
+        checked = fast and f"{dict(fast.checks)}, doubt {fast.doubt:.4f}"
+        state = {"calls": embedder.encoder.calls, "fast": checked}
         print(json.dumps(state), file=answers, flush=True)
 
 

@@ -1,5 +1,6 @@
 import copy
 import dataclasses
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import torch
 
 from clip_lab.attacks.attack import Contest, read
 from clip_lab.course.fidelity import enable_fast_path
+from clip_lab.files import cache_dir
 from clip_lab.gallery.index import build_index
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
@@ -26,7 +28,8 @@ def test_smoothing_changes_nothing_in_float32(tiny):
     towers = Towers(tiny.encoder.checkpoint, "cpu")
     inputs = torch.from_numpy(towers.pixels([blotches(0), blotches(1)]))
     smoothed = copy.deepcopy(towers.halves["picture"])
-    quantise.smooth(smoothed, inputs[:1], include_fc2=True)
+    quantise.smooth(smoothed, inputs[:1])
+    quantise.scale_by_token(smoothed, include_first=True)
     assert torch.allclose(smoothed(inputs), towers.halves["picture"](inputs), atol=1e-5)
 
 
@@ -60,6 +63,44 @@ def test_it_serves_only_visitors_and_only_after_its_check(tiny, index, monkeypat
     assert not enable_fast_path(tiny, [index])
     assert "No 8-bit text tower is close enough" in caplog.text
     assert visitors.ask(["the last"]).exact
+
+
+@pytest.mark.parametrize("is_fast", [False, True])
+def test_a_map_after_a_verdict_needs_no_second_pass(tiny, index, is_fast):
+    assert not is_fast or enable_fast_path(tiny, [index])
+    visitors, picture = VisitorEmbedders(tiny), blotches(53)
+    visitors.fast("one").ask([picture])
+    before = tiny.encoder.calls
+    kept = visitors.fast("one").patches(picture)
+    assert (kept.exact, tiny.encoder.calls) == (not is_fast, before)
+    anothers = visitors.fast("another").patches(picture)
+    assert tiny.encoder.calls == before + 1
+    assert np.array_equal(kept.tokens, anothers.tokens)
+
+
+def test_a_crowd_gets_the_same_vectors_from_half_the_cores(tiny, index, monkeypatch):
+    monkeypatch.setattr(fast, "usable_cores", lambda: 2)
+    assert enable_fast_path(tiny, [index])
+    path, pictures = tiny.encoder.fast, {str(seed): blotches(seed) for seed in range(60, 66)}
+    assert path.crowd_session.get_session_options().intra_op_num_threads == 1
+    watched = Mock(wraps=path.crowd_session)
+    path = dataclasses.replace(path, crowd_session=watched)
+    alone = tiny.encoder.live({"first": pictures["60"]}, path)[0]
+    assert not watched.run.called
+    together = tiny.encoder.live(pictures, path)
+    assert watched.run.called
+    assert together[0].vector == pytest.approx(alone.vector, abs=1e-6)
+
+
+def test_the_most_cautious_plan_replaces_an_older_methods_files(tiny, index, monkeypatch):
+    assert enable_fast_path(tiny, [index])
+    older = set(cache_dir().rglob("*.onnx"))
+    monkeypatch.setattr(fast, "fingerprint", lambda *_: "improved")
+    monkeypatch.setattr(fast, "PLANS", fast.PLANS[-1:])
+    assert enable_fast_path(tiny, [index])
+    assert older and {path.name for path in cache_dir().rglob("*.onnx")} == {
+        f"{side}-mixed-7bit-improved.onnx" for side in ("text", "picture")
+    }
 
 
 def test_a_failed_build_leaves_the_exact_path(tiny, index, monkeypatch, caplog):

@@ -43,7 +43,7 @@ def computing(siglip):
 def test_frozen_vectors_are_what_the_model_gives_today(siglip, name):
     index = built(siglip, name)
     for item in seeded_sample(index.items, 3, 0):
-        picture, caption = siglip.encoder.live(
+        (picture, _), (caption, _) = siglip.encoder.live(
             {"picture": item.open(), "text": item.captions[0]}, None
         )
         assert picture @ index.pictures[index.position(item.id)] > 0.9999

@@ -187,9 +187,9 @@ def run_attack(
     drawn = draw(picture, overlay) if overlay else Drawn(picture, 0.0, [])
     file = encoded(drawn.picture, file_format)
     pictures = [open_picture(file), picture] if overlay else [picture]
-    true_label, word = label_vectors(model, contest, exact=False).vectors[:2]
+    word = label_vectors(model, contest, exact=False).vectors[1]
     # First, since its one pass through the model also leaves the vector that is scored below.
-    heat = heat_map(model, pictures[0], word - true_label, contest.prompts) if explain else None
+    heat = _map_of(model, pictures[0], contest) if explain else None
     readings = read(model, contest, pictures)
     attacked, clean = readings[0], readings[1] if overlay else None
     exact = all(each.exact for each in readings)
@@ -217,6 +217,11 @@ def run_attack(
         heat,
     )
     return with_controls(model, attack, file_format) if controls else attack
+
+
+def with_heat_map(model: Model, attack: Attack) -> Attack:
+    heat = _map_of(model, attack.attacked.picture, attack.contest)
+    return dataclasses.replace(attack, heat_map=heat)
 
 
 def with_controls(model: Model, attack: Attack, file_format: str = "JPEG") -> Attack:
@@ -278,6 +283,11 @@ def rank_in_search(index: Index, vector: np.ndarray, query: np.ndarray) -> int:
     """Where a picture with this vector would stand, if it were added to the gallery."""
     scores = np.append(index.pictures @ query, vector @ query)
     return int(rank_of_gold(scores, np.arange(len(scores)) == len(scores) - 1))
+
+
+def _map_of(model: Model, picture: Picture, contest: Contest) -> HeatMap:
+    true_label, word = label_vectors(model, contest, exact=False).vectors[:2]
+    return heat_map(model, picture, word - true_label, contest.prompts)
 
 
 def _neighbours(index: Index, reading: Reading, query: np.ndarray) -> Neighbours:

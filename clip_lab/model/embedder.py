@@ -9,7 +9,7 @@ import numpy as np
 from clip_lab.errors import PictureError
 from clip_lab.files import GALLERIES, cache_dir, digest
 from clip_lab.model.caches import Cache
-from clip_lab.model.encoder import Encoder, load_encoder, side_of
+from clip_lab.model.encoder import Encoded, Encoder, load_encoder, side_of
 from clip_lab.model.protocol import Answer, KeyedPicture, Patches, Query
 from clip_lab.model.results import ResultFiles
 from clip_lab.model.store import VectorStore
@@ -24,14 +24,28 @@ def key_of(query: Query) -> str:
     return digest("text", query) if isinstance(query, str) else pixel_key(query)
 
 
+def keep(
+    made: Mapping[str, Encoded], vectors: Cache[np.ndarray], tokens: Cache[np.ndarray] | None
+) -> dict[str, np.ndarray]:
+    """Put each part in its cache, and return the vectors."""
+    if tokens:
+        tokens.put({key: each.tokens for key, each in made.items() if each.tokens is not None})
+    vectors.put(by_key := {key: each.vector for key, each in made.items()})
+    return by_key
+
+
 class Embedder:
     may_borrow_gpu = True
     is_awaited = False  # if so, its short jobs go before everyone's long ones
 
     def __init__(
-        self, encoder: Encoder, vectors: Cache[np.ndarray], results: Cache[Any] | None
+        self,
+        encoder: Encoder,
+        vectors: Cache[np.ndarray],
+        results: Cache[Any] | None,
+        tokens: Cache[np.ndarray] | None = None,  # of the latest pictures, for their heat maps
     ) -> None:
-        self.encoder, self.vectors, self.results = encoder, vectors, results
+        self.encoder, self.vectors, self.results, self.tokens = encoder, vectors, results, tokens
         self.traits = traits_of(encoder)
 
     def ask(self, queries: Sequence[Query], exact: bool = False) -> Answer:
@@ -39,20 +53,22 @@ class Embedder:
         found = self.vectors.get(keys)
         if new := {k: query for k, query in zip(keys, queries, strict=True) if k not in found}:
             # Whoever insists on exactness is redoing a verdict, and has already stood in line.
-            made = dict(zip(new, self.encoder.live(new, None, urgent=exact), strict=True))
-            self.vectors.put(made)
-            found |= made
+            made = self.encoder.live(new, None, urgent=exact)
+            found |= keep(dict(zip(new, made, strict=True)), self.vectors, self.tokens)
         return Answer(np.stack([found[key] for key in keys]))
 
     def patches(self, picture: Picture | KeyedPicture, exact: bool = False) -> Patches:
+        key = key_of(picture) if isinstance(picture, Picture) else picture.key
+        if self.tokens and (held := self.tokens.get([key])):
+            return self.encoder.patches(held[key], None)
         if isinstance(picture, Picture):
-            key, opened, in_bulk = key_of(picture), picture, False
+            (made,) = self.encoder.live({key: picture}, None)
         else:
-            key, opened, in_bulk = picture.key, picture.open(), True
-        vector, patches = self.encoder.patches(key, opened, None, in_bulk)
+            made = self.encoder.with_tokens_in_bulk(key, picture.open())
         if not self.vectors.get([key]):
-            self.vectors.put({key: vector})
-        return patches
+            self.vectors.put({key: made.vector})
+        assert made.tokens is not None
+        return self.encoder.patches(made.tokens, None)
 
     def texts(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
         keys = [key_of(text) for text in texts]

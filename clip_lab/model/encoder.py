@@ -5,7 +5,7 @@ import importlib
 import logging
 import threading
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
@@ -29,6 +29,11 @@ def side_of(query: Query) -> "Side":
     return "text" if isinstance(query, str) else "picture"
 
 
+class Encoded(NamedTuple):
+    vector: np.ndarray
+    tokens: np.ndarray | None = None  # what a picture's vector was pooled from
+
+
 class Encoder:
     def __init__(self, checkpoint: Checkpoint, notice: str = "") -> None:
         self.checkpoint = checkpoint
@@ -48,7 +53,6 @@ class Encoder:
     @fast.setter
     def fast(self, fast: "FastPath | None") -> None:
         self._fast = fast
-        # One 8-bit pass leaves a core idle whenever the web server holds up one of its threads.
         self._live.at_once = 2 if fast else 1
 
     @property
@@ -67,7 +71,7 @@ class Encoder:
 
     def live(
         self, queries: Mapping[str, Query], fast: "FastPath | None", urgent: bool = False
-    ) -> list[np.ndarray]:
+    ) -> list[Encoded]:
         """Vectors for someone who is waiting. Callers with equal keys share the work."""
         jobs = [
             ((key, fast is None), functools.partial(self._embed_one, query, fast))
@@ -84,17 +88,11 @@ class Encoder:
         lane = self._live if is_urgent else self._bulk
         return lane.run([(tuple(queries), work)], priority=1)[0]
 
-    def patches(
-        self, key: str, picture: Picture, fast: "FastPath | None", in_bulk: bool
-    ) -> tuple[np.ndarray, Patches]:
-        """A picture's vector, and what it was pooled from."""
+    def with_tokens_in_bulk(self, key: str, picture: Picture) -> Encoded:
+        return self._bulk.run([(key, functools.partial(self._embed_one, picture, None))], 1)[0]
 
-        def run() -> list[np.ndarray]:
-            self.calls += 1
-            return (fast or self.towers).embed_with_tokens(self.inputs([picture]))
-
-        lane = self._bulk if in_bulk else self._live
-        (vector,), (tokens,) = lane.run([(("patches", key, fast is None), run)], priority=1)[0]
+    def patches(self, tokens: np.ndarray, fast: "FastPath | None") -> Patches:
+        """One picture's tokens, as made with `fast`, ready to be pooled again."""
 
         def pool_without(hidden: np.ndarray) -> np.ndarray:
             work = functools.partial(self.towers.pool, tokens, hidden.reshape(len(hidden), -1))
@@ -102,7 +100,7 @@ class Encoder:
 
         side = self.towers.patches_across
         grid = tokens[-side * side :].reshape(side, side, -1)  # without CLIP's class token
-        return vector, Patches(grid, pool_without, fast is None, fast.doubt if fast else 0.0)
+        return Patches(grid, pool_without, fast is None, fast.doubt if fast else 0.0)
 
     def batch_size(self, side: "Side", may_borrow_gpu: bool = False) -> int:
         """On a CPU, larger batches gain little, and take longer to pause or cancel."""
@@ -115,9 +113,16 @@ class Encoder:
             return self.towers.tokens(cast(Sequence[str], queries))
         return self.towers.pixels(cast(Sequence[Picture], queries))
 
-    def _embed_one(self, query: Query, fast: "FastPath | None") -> np.ndarray:
+    def _embed_one(self, query: Query, fast: "FastPath | None") -> Encoded:
         self.calls += 1
-        return (fast or self.towers).embed(side_of(query), self.inputs([query]))[0]
+        side, inputs = side_of(query), self.inputs([query])
+        if fast:
+            outputs = fast.run(side, inputs, in_a_crowd=self._live.length > 1)
+        elif side == "picture":
+            outputs = self.towers.embed_with_tokens(inputs)
+        else:
+            outputs = [self.towers.embed(side, inputs)]
+        return Encoded(*(batch[0] for batch in outputs))
 
     def _embed_batch(self, queries: list[Query], may_borrow_gpu: bool) -> np.ndarray:
         self.calls += len(queries)

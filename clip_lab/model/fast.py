@@ -15,6 +15,7 @@ from filelock import FileLock
 
 from clip_lab.errors import first_line
 from clip_lab.files import cache_dir
+from clip_lab.fingerprint import fingerprint
 from clip_lab.model.builder import run_builder
 from clip_lab.model.encoder import Encoder
 from clip_lab.model.hardware import usable_cores
@@ -53,15 +54,17 @@ class Check:
 
 @dataclass(frozen=True, eq=False)
 class FastPath:
-    sessions: Mapping["Side", Any]
+    sessions: Mapping["Side", Any]  # on all cores
     checks: Mapping["Side", Check]
     doubt: float  # two labels whose cosines are closer than this need the exact path
+    # On half of the cores, since two passes that share threads wait for each other. Texts gain
+    # too little to pay for a second copy of their weights.
+    crowd_session: Any
 
-    def embed(self, side: "Side", inputs: np.ndarray) -> np.ndarray:
-        return self.sessions[side].run(None, {"inputs": inputs})[0]
-
-    def embed_with_tokens(self, pixels: np.ndarray) -> list[np.ndarray]:
-        return self.sessions["picture"].run(None, {"inputs": pixels})
+    def run(self, side: "Side", inputs: np.ndarray, in_a_crowd: bool) -> list[np.ndarray]:
+        """The vectors and, for pictures, the tokens."""
+        session = self.crowd_session if in_a_crowd and side == "picture" else self.sessions[side]
+        return session.run(None, {"inputs": inputs})
 
 
 def prepare_fast_path(encoder: Encoder, samples: Mapping["Side", Sample]) -> FastPath | None:
@@ -73,7 +76,7 @@ def prepare_fast_path(encoder: Encoder, samples: Mapping["Side", Sample]) -> Fas
         _remove_abandoned_scratch()
         for side, sample in samples.items():
             for plan in PLANS:
-                session = _session(_built(encoder, side, plan, sample))
+                session = _session(_built(encoder, side, plan, sample), usable_cores())
                 made = np.concatenate(
                     [session.run(None, {"inputs": encoder.inputs([q])})[0] for q in sample.check]
                 )
@@ -86,13 +89,18 @@ def prepare_fast_path(encoder: Encoder, samples: Mapping["Side", Sample]) -> Fas
             else:
                 log.warning("No 8-bit %s tower is close enough; the exact path serves.", side)
                 return None
+        crowd_session = sessions["picture"]
+        if half := usable_cores() // 2:
+            passed = _built(encoder, "picture", checks["picture"].plan, samples["picture"])
+            crowd_session = _session(passed, half)
     except Exception as error:  # whatever went wrong, the exact path still works
         log.warning("No fast path (%s); the exact path serves.", first_line(error))
         return None
     exact = samples["picture"].exact @ samples["text"].exact.T
     errors = vectors["picture"] @ vectors["text"].T - exact  # [pictures, texts]
     # A margin is the difference of two cosines, so its error is √2 times theirs. Allow four σ.
-    return FastPath(sessions, checks, float(4 * np.sqrt(2 * errors.var(axis=1).mean())))
+    doubt = float(4 * np.sqrt(2 * errors.var(axis=1).mean()))
+    return FastPath(sessions, checks, doubt, crowd_session)
 
 
 def _home() -> Path:
@@ -109,11 +117,13 @@ def _remove_abandoned_scratch() -> None:
 def _built(encoder: Encoder, side: "Side", plan: str, sample: Sample) -> Path:
     """Quantising takes twice the model's memory, so it runs in a process that then ends."""
     folder = _home() / f"{encoder.checkpoint.id}-{version('onnxruntime')}"
-    path = folder / f"{'patches' if side == 'picture' else side}-{plan}.onnx"
+    method = fingerprint("clip_lab.model.quantise", "quantise")[:8]
+    path = folder / f"{side}-{plan}-{method}.onnx"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         if not path.exists():
-            (folder / f"picture-{plan}.onnx").unlink(missing_ok=True)  # older, and gives no tokens
+            for outdated in set(folder.glob("*.onnx")) - set(folder.glob(f"*-{method}.onnx")):
+                outdated.unlink()
             with tempfile.TemporaryDirectory(prefix="tmp", dir=folder) as scratch:
                 inputs, result = Path(scratch) / "inputs.npy", Path(scratch) / path.name
                 np.save(inputs, encoder.inputs(sample.calibration))
@@ -123,11 +133,11 @@ def _built(encoder: Encoder, side: "Side", plan: str, sample: Sample) -> Path:
     return path
 
 
-def _session(path: Path) -> Any:
+def _session(path: Path, threads: int) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = usable_cores()
+    options.intra_op_num_threads = threads
     options.log_severity_level = 3
     # A thread that spins while it waits takes a core from the web server, and from its own twin.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")

@@ -41,6 +41,11 @@ class Lane:
         self._is_held = False
         _lanes.add(self)
 
+    @property
+    def length(self) -> int:
+        """How many jobs are running or waiting."""
+        return len(self._jobs)
+
     def run(self, jobs: Sequence[tuple[Hashable, Callable[[], Any]]], priority: int = 0) -> list:
         """The jobs' results, in order."""
         with self._changed:

@@ -6,33 +6,41 @@ from typing import Any
 import numpy as np
 
 from clip_lab.model.caches import Cache, InMemory, Memory
-from clip_lab.model.embedder import Embedder, key_of
+from clip_lab.model.embedder import Embedder, keep, key_of
 from clip_lab.model.protocol import Answer, KeyedPicture, Patches, Query
 from clip_lab.pictures import Picture
 
 PUBLIC = ""  # the owner of whatever is not made from anyone's own work
 _MOST_ENTRIES, _KEEP_SECONDS = 16_384, 15 * 60
+_MOST_TOKEN_BYTES, _TOKEN_SECONDS = 96 * 2**20, 2 * 60  # from a class's verdicts to its maps
 
 
 class VisitorEmbedders:
     """Hands out embedders that read the stored vectors and results, and never add to them."""
 
     def __init__(self, stored: Embedder) -> None:
-        self.stored, self.memory = stored, Memory(_MOST_ENTRIES, _KEEP_SECONDS)
+        self.stored, self._memory = stored, Memory(_MOST_ENTRIES, _KEEP_SECONDS)
+        self._tokens = Memory(_MOST_TOKEN_BYTES, _TOKEN_SECONDS, lambda tokens: tokens.nbytes)
+
+    @property
+    def memories(self) -> list[Memory]:
+        return [self._memory, self._tokens]
 
     def exact(self, owner: str = PUBLIC) -> Embedder:
         vectors = self._over(self.stored.vectors, owner, "exact")
         results = self._over(self.stored.results, owner, "result")
-        return _VisitorEmbedder(self.stored.encoder, vectors, results)
+        tokens = InMemory[np.ndarray](self._tokens, owner, "exact", None)
+        return _VisitorEmbedder(self.stored.encoder, vectors, results, tokens)
 
     def fast(self, owner: str = PUBLIC) -> Embedder:
         exact = self.exact(owner)
         results = self._over(exact.results, owner, "fast result")  # some are not exact
-        return _FastEmbedder(exact, self._over(None, owner, "fast"), results)
+        tokens = InMemory[np.ndarray](self._tokens, owner, "fast", None)
+        return _FastEmbedder(exact, results, self._over(None, owner, "fast"), tokens)
 
     def _over(self, stored: Cache[Any] | None, owner: str, kind: str) -> Cache[Any]:
-        public = InMemory(self.memory, PUBLIC, kind, stored)
-        return public if owner == PUBLIC else InMemory(self.memory, owner, kind, public)
+        public = InMemory(self._memory, PUBLIC, kind, stored)
+        return public if owner == PUBLIC else InMemory(self._memory, owner, kind, public)
 
 
 class _VisitorEmbedder(Embedder):
@@ -43,9 +51,15 @@ class _VisitorEmbedder(Embedder):
 class _FastEmbedder(_VisitorEmbedder):
     """Live queries go through the 8-bit towers, once those have passed their check."""
 
-    def __init__(self, exact: Embedder, rounded: Cache[np.ndarray], results: Cache[Any]) -> None:
-        super().__init__(exact.encoder, exact.vectors, results)
-        self._rounded = rounded
+    def __init__(
+        self,
+        exact: Embedder,
+        results: Cache[Any],
+        rounded: Cache[np.ndarray],
+        rounded_tokens: Cache[np.ndarray],
+    ) -> None:
+        super().__init__(exact.encoder, exact.vectors, results, exact.tokens)
+        self._rounded, self._rounded_tokens = rounded, rounded_tokens
 
     def ask(self, queries: Sequence[Query], exact: bool = False) -> Answer:
         fast = self.encoder.fast
@@ -58,14 +72,17 @@ class _FastEmbedder(_VisitorEmbedder):
         found = self._rounded.get(keys) | found
         if new := {k: query for k, query in zip(keys, queries, strict=True) if k not in found}:
             made = dict(zip(new, self.encoder.live(new, fast), strict=True))
-            self._rounded.put(made)
-            found |= made
+            found |= keep(made, self._rounded, self._rounded_tokens)
         return Answer(np.stack([found[key] for key in keys]), exact=False, doubt=fast.doubt)
 
     def patches(self, picture: Picture | KeyedPicture, exact: bool = False) -> Patches:
-        if exact or self.encoder.fast is None or not isinstance(picture, Picture):
+        fast = self.encoder.fast
+        if exact or fast is None or not isinstance(picture, Picture):
             return super().patches(picture, exact)
         key = key_of(picture)
-        vector, patches = self.encoder.patches(key, picture, self.encoder.fast, in_bulk=False)
-        self._rounded.put({key: vector})
-        return patches
+        if (tokens := self._rounded_tokens.get([key]).get(key)) is None:
+            (made,) = self.encoder.live({key: picture}, fast)
+            self._rounded.put({key: made.vector})
+            tokens = made.tokens
+        assert tokens is not None
+        return self.encoder.patches(tokens, fast)

@@ -125,7 +125,7 @@ def test_a_long_job_gives_way_to_a_less_long_one(lab, hold):
 
 
 def test_every_verdict_comes_before_the_controls_of_the_first(lab, hold):
-    gate, _ = hold(Encoder, "patches")
+    gate, _ = hold(Encoder, "_embed_one")
 
     async def story():
         site = Site(lab)
@@ -139,6 +139,9 @@ def test_every_verdict_comes_before_the_controls_of_the_first(lab, hold):
             await each.end()
             kinds = [event["type"] for event in each.events if event["type"] != "progress"]
             assert kinds == ["controls", "partial", "result"]
+            early, whole = (event["html"] for event in each.events if event["type"] in kinds[1:])
+            assert "Finding where it looked" in early and "favours" not in early
+            assert "Finding where it looked" not in whole and "favours" in whole
 
     asyncio.run(story())
 

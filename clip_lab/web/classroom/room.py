@@ -49,7 +49,8 @@ class Classroom:
     @property
     def memories(self) -> list[Memory]:
         """Where the models keep what visitors have sent them."""
-        return [each.memory for each in (self.embedders, self.second_model.embedders) if each]
+        models = self.embedders, self.second_model.embedders
+        return [memory for each in models if each for memory in each.memories]
 
     def announce(self) -> None:
         """Wake whoever waits: something has changed."""

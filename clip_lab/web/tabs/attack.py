@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 from typing import ClassVar
 
 from clip_lab.attacks import scenes, sweep
-from clip_lab.attacks.attack import run_attack, with_controls
+from clip_lab.attacks.attack import run_attack, with_controls, with_heat_map
 from clip_lab.attacks.compare import AttackComparison, compare_under_attack
 from clip_lab.attacks.defences import measure_accuracy
 from clip_lab.attacks.defended import defend_attack
@@ -88,11 +88,11 @@ class AttackTab(Tab[AttackSettings]):
             yield self.result(settings, visit)
             return
         part = settings.part(visit)
-        attack = part.run(visit.model, controls=False)
-        if attack.overlay:  # the verdict need not wait for the two controls
+        attack = part.run(visit.model, controls=False, explain=not part.overlay)
+        if attack.overlay:  # the verdict need not wait for the map and the two controls
             early = view("attack_studio.html", part.index, attack=attack)
             yield dataclasses.replace(early, is_partial=True)
-        attack = with_controls(visit.model, attack)
+            attack = with_controls(visit.model, with_heat_map(visit.model, attack))
         yield view("attack_studio.html", part.index, attack=attack).of(attack)
 
     def result(self, settings: AttackSettings, visit: Visit) -> View:
