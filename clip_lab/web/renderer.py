@@ -151,6 +151,7 @@ class Renderer:
     def _render(self, tab: Tab[Any], view: View, settings: Settings, visit: Visit) -> str:
         always = {
             "src": self._thumbnails.address,
+            "strip_src": self._thumbnails.strip_address,
             "live": True,
             "limits": limits,
             "has_second_model": visit.room.second_model.name is not None,
