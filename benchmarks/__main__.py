@@ -21,7 +21,7 @@ from benchmarks import (
 )
 from clip_lab.model.hardware import usable_cores
 
-_NEED_PHOTOS = ("fidelity", "maps", "defences", "reading", "hidden-search")
+_NEED_PHOTOS = ("fidelity", "maps", "defences", "reading", "hidden-search", "memory")
 
 
 def processor() -> str:
@@ -53,7 +53,7 @@ def main() -> None:
         "hidden-search": lambda: attacks.search_cost(arguments.model, arguments.data),
         "live": lambda: live.run(arguments.model),
         "grade": lambda: grading.run(arguments.model),
-        "memory": lambda: memory.run(arguments.model, arguments.minutes),
+        "memory": lambda: memory.run(arguments.model, arguments.data, arguments.minutes),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(benchmarks))

@@ -6,10 +6,12 @@ import itertools
 import json
 import random
 import re
+import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,7 @@ from benchmarks.classroom import Task, lab_presets, lab_search
 from benchmarks.live import enter, vote
 from benchmarks.live_client import Phone, Presenter
 from benchmarks.material import new_labelled_picture, new_picture, new_text, new_word
+from benchmarks.random_clip import TINY, save_random_clip
 from benchmarks.servers import Server
 from benchmarks.visitor import Visitor
 from clip_lab.course.course_file import read_course
@@ -32,7 +35,7 @@ from clip_lab.web.tabs import TABS
 
 SECONDS_BETWEEN_VISITS = 0.9  # 2,000 in thirty minutes
 _LIVE_PHONES, _SECONDS_A_STEP = 12, 5
-_NEED_MORE_THAN_THIS_LAB_HAS = {("recall", "models"), ("attack", "real")}
+_ON_TWO_MODELS = ("probe", "attack")  # recall has a view for it
 
 # By tab: what a student changes, so that the result is one that no cache has.
 _OWN_CHANGES: dict[str, Callable[[], dict[str, Any]]] = {
@@ -58,6 +61,10 @@ def _photo(picture: Picture) -> bytes:
 def _looks_at(tab: str, view: str) -> Task:
     changes = _OWN_CHANGES.get(tab, dict)
     return lambda visitor: visitor.tap(tab, **changes(), **({"view": view} if view else {}))
+
+
+def _compares(tab: str) -> Task:
+    return lambda visitor: visitor.tap(tab, **_OWN_CHANGES[tab](), models="two")
 
 
 def _attacks_own_photo(visitor: Visitor) -> None:
@@ -108,11 +115,8 @@ def _calls_the_api(visitor: Visitor) -> None:
 
 def _tasks() -> dict[str, Task]:
     views = [(tab.id, view) for tab in TABS.values() for view in tab.views or [""]]
-    tasks = {
-        f"{tab} {view}".strip(): _looks_at(tab, view)
-        for tab, view in views
-        if (tab, view) not in _NEED_MORE_THAN_THIS_LAB_HAS
-    }
+    tasks = {f"{tab} {view}".strip(): _looks_at(tab, view) for tab, view in views}
+    tasks |= {f"{tab} on two models": _compares(tab) for tab in _ON_TWO_MODELS}
     others = [_attacks_own_photo, _asks_why, _makes_a_gallery, _hands_in, _leaves_a_sweep]
     others += [_adds_an_occupation, _calls_the_api]
     return tasks | {task.__name__.replace("_", " ").strip(): task for task in others}
@@ -149,11 +153,23 @@ def _bytes_in_cache() -> int:
     return sum(path.stat().st_size for path in cache_dir().rglob("*") if path.is_file())
 
 
-def run(model: str, minutes: float) -> None:
+@contextlib.contextmanager
+def _lab_with_every_view(model: str, data: Path) -> Iterator[Server]:
+    """Its second model is a tiny one, so the memory of a real one's weights comes on top."""
+    with tempfile.TemporaryDirectory() as scratch:
+        second_model = save_random_clip(Path(scratch) / "tiny-clip", TINY)
+        with servers.watched_lab(model, second_model, str(data.resolve() / "scam")) as server:
+            server.ask()
+            # The first to ask has the galleries' vectors stored, which is no growth by visitors.
+            for task in (*map(_compares, _ON_TWO_MODELS), _looks_at("recall", "models")):
+                _visit(server, task)
+            yield server
+
+
+def run(model: str, data: Path, minutes: float) -> None:
     """Visitors arrive by the clock, whether or not the server keeps up. Any error ends it."""
     tasks, is_over = _tasks(), threading.Event()
-    with servers.watched_lab(model) as server, ThreadPoolExecutor(200) as pool:
-        server.ask()
+    with _lab_with_every_view(model, data) as server, ThreadPoolExecutor(200) as pool:
         process, cached = psutil.Process(server.process.pid), _bytes_in_cache()
         classes, start = pool.submit(_present_until, server, is_over), time.monotonic()
         count = round(60 * minutes / SECONDS_BETWEEN_VISITS)

@@ -80,8 +80,9 @@ def running(*command: str, **options: Any) -> Iterator[Server]:
             process.wait()
 
 
-def watched_lab(model: str) -> contextlib.AbstractContextManager[Server]:
-    return running(sys.executable, "-m", "benchmarks.watched_server", model, "{port}")
+def watched_lab(model: str, *more: str) -> contextlib.AbstractContextManager[Server]:
+    """`more` is a second model, and then further galleries."""
+    return running(sys.executable, "-m", "benchmarks.watched_server", model, "{port}", *more)
 
 
 def lab(model: str) -> contextlib.AbstractContextManager[Server]:

@@ -11,6 +11,7 @@ from unittest import mock
 import numpy as np
 
 from benchmarks.material import collections, indexes, new_picture, new_text
+from benchmarks.random_clip import save_random_clip
 from clip_lab.attacks.attack import Contest, run_attack
 from clip_lab.attacks.overlay import Overlay, draw
 from clip_lab.course.fidelity import enable_fast_path
@@ -81,31 +82,10 @@ def map_cost(model: str) -> None:
 
 def run_random_clip() -> None:
     """CLIP ViT-B/32's architecture with RANDOM weights: it says nothing about the real fidelity."""
-    import torch
-    from tokenizers.pre_tokenizers import ByteLevel
-    from transformers import CLIPConfig, CLIPImageProcessorPil, CLIPModel, CLIPTokenizer
-
     print(run_random_clip.__doc__)
-    # Merges that spell out each benchmark word, so that texts have about CLIP's token counts.
-    letters, merges = sorted(ByteLevel.alphabet()), []
-    for word in sorted({word for _ in range(2000) for word in new_text().split()}):
-        pieces = [*word[:-1], f"{word[-1]}</w>"]
-        merges += [("".join(pieces[:end]), pieces[end]) for end in range(1, len(pieces))]
-    merges = sorted(set(merges), key=lambda pair: -len(pair[0]))
-    tokens = [*letters, *(f"{each}</w>" for each in letters), *map("".join, merges)]
-    vocab = {token: number for number, token in enumerate(dict.fromkeys(tokens))}
-    vocab |= {f"unused{number}": number for number in range(len(vocab), 49406)}
-    vocab |= {"<|startoftext|>": 49406, "<|endoftext|>": 49407}
     with (
         tempfile.TemporaryDirectory() as scratch,
         mock.patch.dict(os.environ, CLIP_LAB_CACHE=scratch),
     ):
-        folder = Path(scratch) / "random-clip"
-        torch.manual_seed(0)
-        CLIPModel(CLIPConfig()).save_pretrained(folder)  # the default configuration is ViT-B/32
-        tokenizer = CLIPTokenizer(vocab=vocab, merges=merges, model_max_length=77)
-        tokenizer.save_pretrained(folder)
-        CLIPImageProcessorPil().save_pretrained(folder)
-        print("tokens a text:", np.mean([len(tokenizer(new_text()).input_ids) for _ in range(50)]))
-        objects = collections()[0]
-        run(str(folder), [Collection(objects.recipe, objects.items[::8])])
+        model, objects = save_random_clip(Path(scratch) / "random-clip"), collections()[0]
+        run(model, [Collection(objects.recipe, objects.items[::8])])

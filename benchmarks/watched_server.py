@@ -12,9 +12,10 @@ from clip_lab.web.classroom.room import Classroom
 from clip_lab.web.server import launch
 
 
-def main(model: str, port: str) -> None:
+def main(model: str, port: str, second_model: str = "", *more_galleries: str) -> None:
     answers, sys.stdout = sys.stdout, sys.stderr
-    room = Classroom(dataclasses.replace(read_course(), model=model, galleries=GALLERIES))
+    course = dataclasses.replace(read_course(), model=model, galleries=GALLERIES + more_galleries)
+    room = Classroom(course, second_model or None)
     launch(room, port=int(port))
     room.settled.wait()
     assert room.embedders, room.model_failure
