@@ -70,7 +70,9 @@ def test_probe(page, address):
     page.goto(f"{address}?tab=probe")
     nurse = page.get_by_role("button", name=re.compile("^nurse"))
     expect(nurse).to_contain_text("above chance")
-    expect(seen(nurse, "img")).to_have_count(4)
+    expect(seen(nurse, "img")).to_have_js_property("naturalWidth", 8 * 96)
+    in_view = seen(nurse, ".faces").bounding_box()
+    assert in_view["width"] == pytest.approx(4 * in_view["height"])  # a phone has room for four
     nurse.click()
     expect(seen(page, ".opened img")).to_have_count(50)
     expect(seen(page, ".opened")).to_contain_text("a photo of a man who is a nurse")
