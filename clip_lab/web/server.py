@@ -7,6 +7,7 @@ import gradio as gr
 from starlette.middleware import Middleware
 
 from clip_lab import limits
+from clip_lab.allocator import share_two_heaps
 from clip_lab.errors import LabError
 from clip_lab.presenter_key import find_key
 from clip_lab.web import api_uploads, gradio_internals
@@ -46,6 +47,7 @@ def launch(
         limits.checked_count(port, "The port", 65535)
     key = find_key()
     _allow_many_connections()
+    share_two_heaps()
     copies, uploads = WorkingCopies(), api_uploads.ApiUploads()
     reception, steps = Reception(room, Admission(ON_THE_PAGE), copies), Steps(room.course)
     thumbnails, downloads, live = Thumbnails(), Downloads(), Host()

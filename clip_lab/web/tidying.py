@@ -1,7 +1,5 @@
 """The chores that keep a long-running server small, and free of what visitors left."""
 
-import contextlib
-import ctypes
 import gc
 import threading
 import time
@@ -9,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import gradio as gr
 
+from clip_lab.allocator import return_free_memory
 from clip_lab.model.caches import Memory
 from clip_lab.web.api_uploads import delete_old_uploads
 from clip_lab.web.classroom.room import Classroom
@@ -27,7 +26,7 @@ def start_tidying(room: Classroom, blocks: gr.Blocks, memories: Sequence[Memory 
         "Deleting unused uploads": delete_old_uploads,
         "Forgetting old copies": expire,
         "Forgetting the API's callers": lambda: forget_idle_sessions(blocks),
-        "Returning free memory": _return_free_memory,
+        "Returning free memory": return_free_memory,
     }
 
     def keep_tidy() -> None:
@@ -45,9 +44,3 @@ def do_chores(room: Classroom, chores: Mapping[str, Callable[[], None]]) -> None
     for name, chore in chores.items():
         with room.surviving(name):
             chore()
-
-
-def _return_free_memory() -> None:
-    """glibc keeps what a hundred threads have freed, a few hundred megabytes, unless asked."""
-    with contextlib.suppress(OSError, AttributeError):
-        ctypes.CDLL("libc.so.6").malloc_trim(0)
