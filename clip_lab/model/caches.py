@@ -53,7 +53,10 @@ class Memory:
 
 
 class InMemory(Generic[T]):
-    """Reads through to `beneath`, and never writes to it."""
+    """Reads through to `beneath`, and never writes to it.
+
+    Reading keeps an entry, or a job that is often interrupted would lose its start before its end.
+    """
 
     def __init__(self, memory: Memory, owner: str, kind: str, beneath: Cache[T] | None) -> None:
         self._memory, self._owner, self._kind, self._beneath = memory, owner, kind, beneath
@@ -62,7 +65,7 @@ class InMemory(Generic[T]):
         keys = list(keys)
         found = self._beneath.get(keys) if self._beneath else {}
         for key in set(keys).difference(found):
-            if (value := self._memory.get(self._owner, (self._kind, key))) is not None:
+            if (value := self._memory.use(self._owner, (self._kind, key))) is not None:
                 found[key] = value
         return found
 
