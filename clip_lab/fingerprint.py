@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from clip_lab import python_syntax
 from clip_lab.files import PACKAGE, digest
 
 # These compute just what version 1 of the stores holds, so their keys stay as they were.
@@ -54,7 +55,7 @@ def _read(module: str) -> tuple[dict[str, ast.stmt], dict[str, tuple[str, str]]]
     imports: dict[str, tuple[str, str]] = {}
     path = Path(PACKAGE.parent, *module.split(".")).with_suffix(".py")
     is_ours = module.startswith(f"{PACKAGE.name}.") and module != __name__ and path.is_file()
-    for node in ast.parse(path.read_bytes()).body if is_ours else ():
+    for node in python_syntax.parse(path.read_bytes()).body if is_ours else ():
         if isinstance(node, ast.ImportFrom) and node.module:
             imports |= {each.asname or each.name: (node.module, each.name) for each in node.names}
         elif isinstance(node, ast.FunctionDef | ast.ClassDef):

@@ -1,10 +1,10 @@
 """Rows of any kind -> entries. Which column names the pictures, and which reads as captions?"""
 
-import ast
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from clip_lab import python_syntax
 from clip_lab.errors import LabError
 from clip_lab.gallery.labels import BOOKKEEPING, column_name, is_missing, is_personal, tidy
 from clip_lab.gallery.layouts.folder import NAMES_NO_PICTURE, Entry, Folder, Table, some
@@ -173,7 +173,7 @@ def listed_in(value: Any) -> Any:
         try:
             if _QUOTED.sub("", value).strip("[], \n"):
                 raise ValueError(value)
-            value = [ast.literal_eval(each) for each in _QUOTED.findall(value)]
+            value = [python_syntax.literal(each) for each in _QUOTED.findall(value)]
         except (ValueError, SyntaxError) as error:
             raise LabError("the list of captions is not well formed.") from error
     return value
