@@ -97,6 +97,18 @@ def test_your_photo_keeps_its_own_set_up_and_the_next_starts_afresh(page, addres
     expect(page.get_by_label("True label")).to_have_value("yellow fruit")
 
 
+def test_the_photo_before_is_in_sight_beside_the_new_one(page, address, photo):
+    attack_own_photo(page, address, photo("banana"))
+    give(page, "attack", photo("owl"))
+    earlier = page.get_by_role("button", name="banana.jpg Earlier")
+    expect(earlier).to_be_visible()
+    settle(page)
+    place = earlier.bounding_box()
+    assert place["x"] + place["width"] <= page.viewport_size["width"]
+    earlier.click()
+    expect(page.get_by_label("True label")).to_have_value("yellow fruit")
+
+
 def test_a_private_caption_is_in_no_link_and_no_history_entry(page, address, photo):
     caption_own_gallery(page, address, photo)
     tap(page, "Search them")

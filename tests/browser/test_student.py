@@ -184,7 +184,7 @@ def test_a_long_job_is_still_under_way_after_a_reload_unless_it_was_stopped(page
     expect(page).to_have_url(re.compile("word=anchor"))
     page.reload()
     expect(page.locator("#working")).to_contain_text("Scoring attacks")
-    expect(page.get_by_role("button", name="“anchor” (a minute)", pressed=True)).to_be_visible()
+    expect(page.get_by_role("button", name="“anchor” (slow)", pressed=True)).to_be_visible()
     tap(page, "Preset words")
     settle(page)
     page.get_by_label("Word to write").fill("trumpet")
