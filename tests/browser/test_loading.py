@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from benchmarks.chromium import phone, visit
-from tests.browser.phone import search
+from tests.browser.phone import finding, search
 
 
 def test_a_first_visit_fetches_one_script_and_a_second_none(browser, address):
@@ -34,3 +34,18 @@ def test_pictures_that_were_lost_on_the_way_fill_in(page, address):
       const pictures = [...document.querySelectorAll(".tiles img")].slice(0, 3);
       return pictures.length && pictures.every((each) => each.naturalWidth);
     }""")
+
+
+def test_what_is_typed_and_tapped_before_the_script_has_arrived_counts(page, address):
+    held = []
+    page.route("**/lab.js", lambda route: held.append(route))
+    page.goto(address, wait_until="commit")
+    page.locator("#class-offer").evaluate("(offer) => (offer.hidden = false)")  # as in a class
+    page.get_by_label("Its code").fill("ABCD")
+    for name in ("Probe", "Attack"):
+        page.get_by_role("tab", name=name, exact=True).click()
+    page.get_by_role("heading", level=1).click()
+    held[0].continue_()
+    expect(finding(page)).to_be_visible()
+    assert "tab=attack" in page.url
+    expect(page.get_by_label("Its code")).to_have_value("ABCD")

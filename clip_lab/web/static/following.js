@@ -144,7 +144,7 @@ function progressOf(key) {
 
 export function start() {
   const asked = new URLSearchParams(location.search);
-  find("#class-offer input").value = contributions.record()?.code ?? "";
+  find("#class-offer input").value ||= contributions.record()?.code ?? "";
   if (asked.get("join")) join(asked.get("join"), !asked.has("tab") && !asked.has("lesson"));
 }
 

@@ -50,3 +50,4 @@ following.start();
 lesson.arrive();
 lesson.offer();
 watchStatus(true);
+window.lastTapped?.click(); // from before anything listened
