@@ -6,8 +6,9 @@ BIN := .venv/bin
 run: .venv/.installed system-packages  ## serve the lab; pass options as ARGS="--share"
 	$(BIN)/python app.py $(ARGS)
 
+# A thread that spins while it waits would take a core from the other test process.
 test: .venv/.dev system-packages browser
-	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
 
 webkit: .venv/.dev  ## upload, reload and download in WebKit
 	@$(call apt,webkit2gtk-driver xvfb xauth,echo "This needs Debian's" $$missing; exit 1)

@@ -1,5 +1,6 @@
 import copy
 import dataclasses
+import shutil
 from unittest.mock import Mock
 
 import numpy as np
@@ -13,15 +14,35 @@ from clip_lab.gallery.index import build_index
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
 from clip_lab.model import builder, fast, quantise
+from clip_lab.model.embedder import load_embedder
 from clip_lab.model.towers import Towers
 from clip_lab.model.visitors import VisitorEmbedders
 from clip_lab.retrieval.search import search_text
-from tests.support import blotches
+from tests.support import blotches, save_gallery
 
 
 @pytest.fixture
 def index(tiny, gallery):
     return build_index(tiny, load_collection(find_recipe(gallery)))
+
+
+@pytest.fixture(scope="module")
+def cache_after_a_build(tiny_clip, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("built")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CLIP_LAB_CACHE", str(folder / "cache"))
+        model, recipe = (
+            load_embedder(str(tiny_clip)),
+            find_recipe(save_gallery(folder / "patterns")),
+        )
+        assert enable_fast_path(model, [build_index(model, load_collection(recipe))])
+    return folder / "cache"
+
+
+@pytest.fixture
+def towers_built(cache_after_a_build, cache):
+    """Each build starts two processes, so the tests share one."""
+    shutil.copytree(cache_after_a_build / "fast-v1", cache / "fast-v1")
 
 
 def test_smoothing_changes_nothing_in_float32(tiny):
@@ -33,6 +54,7 @@ def test_smoothing_changes_nothing_in_float32(tiny):
     assert torch.allclose(smoothed(inputs), towers.halves["picture"](inputs), atol=1e-5)
 
 
+@pytest.mark.usefixtures("towers_built")
 def test_it_serves_only_visitors_and_only_after_its_check(tiny, index, monkeypatch, caplog):
     assert enable_fast_path(tiny, [index])
     visitors, queries = VisitorEmbedders(tiny).fast(), ["a text of a new length", blotches(50)]
@@ -66,6 +88,7 @@ def test_it_serves_only_visitors_and_only_after_its_check(tiny, index, monkeypat
 
 
 @pytest.mark.parametrize("is_fast", [False, True])
+@pytest.mark.usefixtures("towers_built")
 def test_a_map_after_a_verdict_needs_no_second_pass(tiny, index, is_fast):
     assert not is_fast or enable_fast_path(tiny, [index])
     visitors, picture = VisitorEmbedders(tiny), blotches(53)
@@ -78,6 +101,7 @@ def test_a_map_after_a_verdict_needs_no_second_pass(tiny, index, is_fast):
     assert np.array_equal(kept.tokens, anothers.tokens)
 
 
+@pytest.mark.usefixtures("towers_built")
 def test_a_crowd_gets_the_same_vectors_from_half_the_cores(tiny, index, monkeypatch):
     monkeypatch.setattr(fast, "usable_cores", lambda: 2)
     assert enable_fast_path(tiny, [index])
@@ -92,6 +116,7 @@ def test_a_crowd_gets_the_same_vectors_from_half_the_cores(tiny, index, monkeypa
     assert together[0].vector == pytest.approx(alone.vector, abs=1e-6)
 
 
+@pytest.mark.usefixtures("towers_built")
 def test_the_most_cautious_plan_replaces_an_older_methods_files(tiny, index, monkeypatch):
     assert enable_fast_path(tiny, [index])
     older = set(cache_dir().rglob("*.onnx"))
