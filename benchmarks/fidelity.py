@@ -13,6 +13,8 @@ from clip_lab.gallery.sources import load_collection
 from clip_lab.measures.recall import rank_both_ways
 from clip_lab.model.embedder import load_embedder
 
+_DOUBTS = (1, 1.25, 1.5, 2, 2.5)  # what a wider margin would buy, and cost
+
 
 def run(model: str, folder: Path) -> None:
     embedder = load_embedder(model)
@@ -38,8 +40,10 @@ def run(model: str, folder: Path) -> None:
         np.diff(p @ t.T, axis=1) for p, t in ((exact_pictures, exact_texts), (pictures, texts))
     )
     wrong = np.sign(true) != np.sign(served)
-    print(
-        f"of {wrong.size:,} two-label verdicts the fast path gets {wrong.sum():,} wrong, and "
-        f"{(wrong & (np.abs(served) >= fast.doubt)).sum():,} of those lie outside its "
-        f"doubt of {fast.doubt:.4f}"
-    )
+    print(f"of {wrong.size:,} two-label verdicts, the fast path alone gets {wrong.sum():,} wrong")
+    for times in _DOUBTS:
+        redone = np.abs(served) < times * fast.doubt
+        print(
+            f"  {times}× its doubt of {fast.doubt:.4f} redoes {redone.mean():.0%}, "
+            f"and leaves {(wrong & ~redone).sum():,} wrong"
+        )
