@@ -36,9 +36,12 @@ def run(model: str, folder: Path) -> None:
     )
     for name, before, after in zip(("text → image", "image → text"), exact, quick, strict=True):
         print(name, *(f" R@{k} {before.recall(k):.2%} → {after.recall(k):.2%}" for k in KS))
-    true, served = (
-        np.diff(p @ t.T, axis=1) for p, t in ((exact_pictures, exact_texts), (pictures, texts))
+    exact_cosines, fast_cosines = exact_pictures @ exact_texts.T, pictures @ texts.T
+    moved = np.abs(fast_cosines - exact_cosines)
+    print(
+        f"a cosine moves by at most {moved.max():.4f}; 99.99% by {np.quantile(moved, 0.9999):.4f}"
     )
+    true, served = np.diff(exact_cosines, axis=1), np.diff(fast_cosines, axis=1)
     wrong = np.sign(true) != np.sign(served)
     print(f"of {wrong.size:,} two-label verdicts, the fast path alone gets {wrong.sum():,} wrong")
     for times in _DOUBTS:

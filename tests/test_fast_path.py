@@ -10,20 +10,17 @@ import torch
 from clip_lab.attacks.attack import Contest, read
 from clip_lab.course.fidelity import enable_fast_path
 from clip_lab.files import cache_dir
-from clip_lab.gallery.index import build_index
-from clip_lab.gallery.recipes import find_recipe
-from clip_lab.gallery.sources import load_collection
 from clip_lab.model import builder, fast, quantise
 from clip_lab.model.embedder import load_embedder
 from clip_lab.model.towers import Towers
 from clip_lab.model.visitors import VisitorEmbedders
 from clip_lab.retrieval.search import search_text
-from tests.support import blotches, save_gallery
+from tests.support import blotches, built, save_gallery
 
 
 @pytest.fixture
 def index(tiny, gallery):
-    return build_index(tiny, load_collection(find_recipe(gallery)))
+    return built(tiny, gallery)
 
 
 @pytest.fixture(scope="module")
@@ -31,11 +28,8 @@ def cache_after_a_build(tiny_clip, tmp_path_factory):
     folder = tmp_path_factory.mktemp("built")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CLIP_LAB_CACHE", str(folder / "cache"))
-        model, recipe = (
-            load_embedder(str(tiny_clip)),
-            find_recipe(save_gallery(folder / "patterns")),
-        )
-        assert enable_fast_path(model, [build_index(model, load_collection(recipe))])
+        model = load_embedder(str(tiny_clip))
+        assert enable_fast_path(model, [built(model, save_gallery(folder / "patterns"))])
     return folder / "cache"
 
 

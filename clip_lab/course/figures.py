@@ -28,7 +28,7 @@ from clip_lab.retrieval.towers import TwoTowers
 from clip_lab.retrieval.toy import TurnedQuery
 from clip_lab.retrieval.typed import TypedCosines
 
-_COSINE_SLACK = 0.015  # above what the fast path moves one; see docs/performance.md
+_COSINE_SLACK = 0.025  # above what the fast path moves one; see docs/performance.md
 _NEGATION = re.compile(r"\b(not|no|without)\b", re.IGNORECASE)
 
 
