@@ -9,7 +9,7 @@ import logging
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -59,15 +59,21 @@ def digest(*parts: str | bytes) -> str:
     return hasher.hexdigest()[:32]
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """Replace `path` in one step."""
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to fill, which then replaces `path` in one step."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
-        partial.write_bytes(data)
+        yield partial
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(data)
 
 
 def read_cached(path: Path) -> Any:
@@ -88,9 +94,11 @@ def hash_file(path: str | Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
-def content_hashes(folder: Path, names: Iterable[str]) -> dict[str, str | OSError]:
+def content_hashes(
+    folder: Path, names: Iterable[str], hash_of: Callable[[str], str] = hash_file
+) -> dict[str, str | OSError]:
     """Each file's content hash, or why it cannot be read. Unchanged files are not read again."""
-    record = cache_dir() / "hashes-v1" / f"{digest(str(folder.resolve()))}.json"
+    record = cache_dir() / "hashes-v1" / f"{digest(str(folder.resolve()), hash_of.__name__)}.json"
     known = read_cached(record) or {}
     current: dict[str, list[str]] = {}
     hashes: dict[str, str | OSError] = {}
@@ -101,7 +109,7 @@ def content_hashes(folder: Path, names: Iterable[str]) -> dict[str, str | OSErro
             # ctime also catches a file that was replaced with its old date restored.
             stamp = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
             entry = known.get(name)
-            current[name] = entry if entry and entry[0] == stamp else [stamp, hash_file(path)]
+            current[name] = entry if entry and entry[0] == stamp else [stamp, hash_of(path)]
             hashes[name] = current[name][1]
         except OSError as error:
             hashes[name] = error

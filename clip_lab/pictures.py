@@ -1,18 +1,20 @@
 """Any ordinary image file -> one upright sRGB picture. The only door for pixels."""
 
+import contextlib
 import io
 import re
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageCms, PngImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageFile, PngImagePlugin, UnidentifiedImageError
 
-from clip_lab import limits
+from clip_lab import limits, visibility
 from clip_lab.errors import PictureError, first_line
-from clip_lab.files import digest
+from clip_lab.files import digest, hash_file
 from clip_lab.pixel_budget import PixelBudget
 
 pillow_heif.register_heif_opener()
@@ -47,8 +49,9 @@ _budget = PixelBudget()
 def open_picture(source: PictureSource, name: str = "") -> Picture:
     """What a viewer shows for `source`: upright, on white, first frame, with no metadata.
 
-    Pictures far larger than a model needs are decoded small.
+    Pictures far larger than a model needs are decoded small. Given a `name`, no message has a path.
     """
+    place = name or (source if isinstance(source, str | Path) else "")
     name = name or (Path(source).name if isinstance(source, str | Path) else "The picture")
     try:
         if isinstance(source, str | Path | bytes):
@@ -58,16 +61,42 @@ def open_picture(source: PictureSource, name: str = "") -> Picture:
     except PictureError:
         raise
     except (FileNotFoundError, IsADirectoryError) as error:
-        raise PictureError(f"There is no picture file at {source!s}.") from error
+        raise PictureError(f"There is no picture file at {place!s}.") from error
     except UnidentifiedImageError as error:
-        raise PictureError(
-            f"{name} is not a picture that can be read. JPEG, PNG, HEIC, WebP, AVIF, GIF, "
-            "BMP and TIFF all work."
-        ) from error
+        raise PictureError(f"{name} {_why_unknown(source)}") from error
     except Image.DecompressionBombError as error:
         raise PictureError(f"{name} has too many pixels; save a smaller copy.") from error
     except Exception as error:  # each decoder has its own exceptions for damaged data
-        raise PictureError(f"{name} is damaged or unreadable: {first_line(error)}.") from error
+        cause = getattr(error, "strerror", None) or first_line(error)
+        raise PictureError(f"{name} is damaged or unreadable: {cause}.") from error
+
+
+def _why_unknown(source: Any) -> str:
+    with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
+        start = file.read(132)
+    if start.startswith((b"II*", b"II+", b"MM\0")):
+        kinds = "such as one with several bands that are not marked as RGB"
+        return f"is a kind of TIFF that is not read, {kinds}, or a damaged one. Export 8-bit RGB."
+    if start.endswith(b"DICM"):
+        return "is DICOM, which is not read. Export it as PNG."
+    return "is not a picture that can be read. Use JPEG, PNG, HEIC, WebP, AVIF, GIF, BMP or TIFF."
+
+
+def file_key(source: str | Path | bytes) -> str:
+    """What a file's vector is stored under."""
+    key = digest("bytes", source) if isinstance(source, bytes) else hash_file(source)
+    # Under its plain key, a store may hold the vector of a blank picture.
+    return digest("made visible", key) if _needs_help(source) else key
+
+
+def _needs_help(source: str | Path | bytes) -> bool:
+    if isinstance(source, bytes) and source.startswith(b"\xff\xd8"):
+        return False  # no JPEG does, and shards hold a million
+    with contextlib.suppress(Exception), _open(source, "") as image:  # `open_picture` says why
+        if visibility.may_need_help(image):
+            with _budget.spending(image.width * image.height):
+                return visibility.needs_help(image)
+    return False
 
 
 def pixels_in(file: bytes) -> int:
@@ -82,20 +111,21 @@ def pixels_in(file: bytes) -> int:
 def _decoded(source: str | Path | bytes, name: str) -> Picture:
     with _open(source, name) as image:
         try:
-            return _within_budget(image, is_ours=True)
+            return _within_budget(image, lambda: _open(source, name))
         except OSError:
             data = source if isinstance(source, bytes) else Path(source).read_bytes()
             if image.format not in ("JPEG", "MPO") or (pixels := _without_trailer(data)) == data:
                 raise
     with _open(pixels, name) as image:
-        return _within_budget(image, is_ours=True)
+        return _within_budget(image, lambda: _open(pixels, name))
 
 
-def _within_budget(image: Picture, is_ours: bool = False) -> Picture:
+def _within_budget(image: Picture, reopen: Callable[[], Any] | None = None) -> Picture:
     """All its pixels count: a progressive JPEG is held whole, however small it is decoded."""
     with _budget.spending(image.width * image.height):
-        if is_ours:  # a caller's own image must stay as it is
+        if reopen and isinstance(image, ImageFile.ImageFile):  # a caller's own must stay as it is
             image.draft(None, _working_size(image.size))
+            image = visibility.with_low_bits(image, reopen)
         return _as_viewed(image)
 
 
@@ -111,13 +141,16 @@ def _without_trailer(jpeg: bytes) -> bytes:
 
 
 def _from_array(array: Any, name: str) -> Picture:
-    if not (isinstance(array, np.ndarray) and array.dtype == np.uint8 and array.ndim in (2, 3)):
-        kinds = "a path, a file's bytes, a PIL image or a [height, width, 3] array of uint8"
-        raise PictureError(f"{name} must be {kinds}, not {array!r:.40}.")
-    return Image.fromarray(array)
+    is_array = isinstance(array, np.ndarray)
+    is_grey = is_array and array.ndim == 2 and array.dtype in (np.uint8, np.uint16)
+    if is_grey or (is_array and array.dtype == np.uint8 and array.shape[2:] in [(2,), (3,), (4,)]):
+        return Image.fromarray(array)
+    kinds = "a path, a file's bytes, a PIL image or a [height, width, 3] array of uint8"
+    given = f"{list(array.shape)} of {array.dtype}" if is_array else f"{array!r:.40}"
+    raise PictureError(f"{name} must be {kinds}, not {given}.")
 
 
-def _open(source: str | Path | bytes, name: str) -> Picture:
+def _open(source: str | Path | bytes, name: str) -> ImageFile.ImageFile:
     size = len(source) if isinstance(source, bytes) else Path(source).stat().st_size
     if size == 0:
         raise PictureError(f"{name} is an empty file.")
@@ -144,7 +177,8 @@ def _working_size(size: tuple[int, int]) -> tuple[int, int]:
 def _as_viewed(image: Picture) -> Picture:
     image.load()  # before reading the orientation: TIFF turns itself as it loads
     turn, profile = _turn(image), image.info.get("icc_profile")
-    picture = _eight_bit(image)
+    ground = visibility.DARK_GROUND if visibility.is_lost_on_white(image) else "white"
+    picture = visibility.eight_bit(image)
     if picture.has_transparency_data and picture.mode not in ("LA", "RGBA"):
         picture = picture.convert("LA" if picture.mode == "L" else "RGBA")
     elif picture.mode not in ("RGB", "L", "CMYK", "LA", "RGBA"):
@@ -153,7 +187,7 @@ def _as_viewed(image: Picture) -> Picture:
     alpha = picture.getchannel("A") if picture.mode in ("LA", "RGBA") else None
     picture = _srgb(picture.convert(picture.mode[:-1]) if alpha else picture, profile)
     if alpha:
-        picture = Image.composite(picture, Image.new("RGB", picture.size, "white"), alpha)
+        picture = Image.composite(picture, Image.new("RGB", picture.size, ground), alpha)
     picture = picture if turn is None else picture.transpose(turn)
     picture.info = {}
     return picture
@@ -164,20 +198,6 @@ def _turn(image: Picture) -> Image.Transpose | None:
         return _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
     except Exception:  # viewers show a photo with broken EXIF as it is stored
         return None
-
-
-def _eight_bit(image: Picture) -> Picture:
-    if not image.mode.startswith(("I", "F")):
-        return image
-    values = np.nan_to_num(np.asarray(image, dtype=np.float32))
-    brightest = float(values.max())
-    if image.mode == "F":
-        white = 1.0 if brightest <= 1 else max(255.0, brightest)
-    elif image.mode == "I" and brightest <= 255:
-        white = 255.0
-    else:
-        white = max(65535.0, brightest)
-    return Image.fromarray(np.clip(values * (255 / white) + 0.5, 0, 255).astype(np.uint8))
 
 
 def _srgb(picture: Picture, profile: bytes | None) -> Picture:
@@ -237,7 +257,8 @@ def _is_small_and_bare(data: bytes) -> bool:
     try:
         with _open(data, "") as image:
             is_small = image.size == _working_size(image.size) and len(data) <= 2**20
-        return is_small and not carries_metadata(data)  # which also proves that it decodes
+        # The last also proves that it decodes.
+        return is_small and not _needs_help(data) and not carries_metadata(data)
     except Exception:  # `open_picture` says what is wrong
         return False
 

@@ -18,6 +18,10 @@ T = TypeVar("T")
 Key = str | int
 _NEEDED: Any = object()
 _DEEPEST = 20
+_BACKSLASH = (
+    "Between double quotes, a backslash starts a code such as \\t. Write a path with forward "
+    "slashes, or put the text in 'single quotes'."
+)
 # The time and memory that tomllib takes grow with the square of a dotted key's parts.
 _KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_KEY = re.compile(f"(?:{_KEY_PART}){{{_DEEPEST}}}")
@@ -29,6 +33,13 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if close := difflib.get_close_matches(name[:100], known, 1):
         return f"Did you mean “{close[0]}”?"
     return f"Choose from: {', '.join(known)}." if known else "There are none here."
+
+
+def checked_path(value: object, what: str) -> str:
+    """In "data\\toys", TOML has made a tab of the backslash and the t."""
+    if isinstance(value, str) and re.search("[\b\t\n\f\r]", value.rstrip()):
+        raise LabError(f"The {what} reads as {value!r:.80}. {_BACKSLASH}")
+    return limits.checked_text(value, what, 1000)
 
 
 @dataclass(frozen=True)
@@ -58,6 +69,11 @@ class Section:
             raise LabError(f"{file_name} has lists or tables nested too deeply.") from error
         except ValueError as error:
             hint = 'A text goes in straight "quotes", and yes and no are true and false.'
+            hint = (
+                _BACKSLASH
+                if re.search(r"(?i)hex value|unescaped|escaped char", str(error))
+                else hint
+            )
             raise LabError(f"{file_name} is not valid TOML: {error}. {hint}") from error
         return cls(values, file_name, text)
 
@@ -68,6 +84,15 @@ class Section:
             return default
         with self.blaming(key):
             return check(self.values[key])
+
+    def require_version(self, newest: int) -> None:
+        """It may be left out, or stand in quotes."""
+        version = self.get("version", lambda it: limits.checked_count(it, "version"), newest)
+        if version > newest:
+            sentence = (
+                f"It has version {version}, and this CLIP Lab reads {newest}. Upgrade the lab."
+            )
+            raise self.mistake(sentence, "version")
 
     def table(self, key: Key) -> "Section":
         return self._inner(key, dict, "a table of settings")

@@ -84,7 +84,7 @@ def test_any_data_set_by_naming_its_columns(fairface):
     items = load_collection(find_recipe(address)).items
     assert len(items) == 5
     assert {item.captions[0] for item in items} <= {"White", "Black"}
-    with pytest.raises(LabError, match="no column “text”. It has: .*gender"):
+    with pytest.raises(LabError, match="no column “text”. Choose from: .*gender"):
         load_collection(find_recipe(address.replace("race", "text")))
 
 

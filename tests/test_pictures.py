@@ -4,11 +4,19 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageDraw
 
 from clip_lab import limits
 from clip_lab.errors import PictureError
-from clip_lab.pictures import SUFFIXES, carries_metadata, encoded, open_picture, small_copy
+from clip_lab.files import digest
+from clip_lab.pictures import (
+    SUFFIXES,
+    carries_metadata,
+    encoded,
+    file_key,
+    open_picture,
+    small_copy,
+)
 from tests.support import DATA, blotches, needs_data
 
 
@@ -144,3 +152,53 @@ def test_real_files_of_every_format():
     assert [pair for pair in same if distance(*map(pictures.get, pair)) > 8] == []
     assert 100 < np.mean(pictures["L_16__128x128.png"]) < 155
     assert pictures["transparent.webp"].getpixel((0, 0)) == (255, 255, 255)
+
+
+def icon(fill, outline=None):
+    picture = Image.new("RGBA", (128, 128), (0, 0, 0, 0))
+    ImageDraw.Draw(picture).ellipse((20, 20, 108, 108), fill, outline, 4)
+    return picture
+
+
+@pytest.mark.parametrize("fill", ["white", "#eeeeee", (255, 255, 255, 90)])
+@pytest.mark.parametrize(("mode", "kind"), [("RGBA", "PNG"), ("LA", "PNG"), ("RGBA", "WEBP")])
+def test_a_white_icon_on_a_transparent_ground_is_visible(fill, mode, kind):
+    file = encoded(icon(fill).convert(mode), kind)
+    for seen in (open_picture(file), open_picture(small_copy(file, "icon"))):
+        assert min(seen.getpixel((64, 64))) > max(seen.getpixel((2, 2))) + 30
+    assert file_key(file) != digest("bytes", file)  # under which a store may hold a blank
+
+
+@pytest.mark.parametrize("picture", [icon("red"), icon("white", "black")])
+def test_what_shows_on_white_stays_there_and_keeps_its_stored_vector(picture):
+    file = encoded(picture, "PNG")
+    assert open_picture(file).getpixel((2, 2)) == (255, 255, 255)
+    assert file_key(file) == digest("bytes", file)
+
+
+def png_in_sixteen_bit_colour(values):
+    def chunk(data):
+        return struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
+
+    header = struct.pack(">IIBBBBB", values.shape[1], values.shape[0], 16, 2, 0, 0, 0)
+    rows = b"".join(b"\0" + row.astype(">u2").tobytes() for row in values)
+    parts = b"IHDR" + header, b"IDAT" + zlib.compress(rows), b"IEND"
+    return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, parts))
+
+
+@pytest.mark.parametrize("bits", [8, 10, 12, 14, 16])
+def test_a_scan_in_a_sixteen_bit_file_looks_as_it_would_in_eight(bits):
+    ramp = np.tile(np.arange(256), (64, 1))
+    values = np.round(ramp / 255 * (2**bits - 1)).astype(np.uint16)
+    files = [encoded(Image.fromarray(values), kind) for kind in ("PNG", "TIFF")]
+    files.append(png_in_sixteen_bit_colour(np.stack([values] * 3, axis=2)))
+    for file in files:
+        assert np.abs(np.asarray(open_picture(file))[..., 1] - ramp).max() <= 1
+        assert (file_key(file) == digest("bytes", file)) == (bits == 16)
+    values[0, 0] = 65535  # a hot pixel
+    assert bits == 8 or open_picture(values).getpixel((128, 9)) == (128, 128, 128)
+
+
+def test_a_kind_of_tiff_that_is_not_read_is_called_one():
+    with pytest.raises(PictureError, match="kind of TIFF that is not read.*Export 8-bit RGB"):
+        open_picture(b"II*\0" + bytes(200))

@@ -3,6 +3,7 @@ import pytest
 from clip_lab.errors import LabError
 from clip_lab.retrieval.toy import occupation_table
 from clip_lab.retrieval.toy_table import read_vectors
+from clip_lab.retrieval.typed import typed_vectors
 
 CLEAN = (
     "name,kind,x,y\nman,text,1,0.1\nwoman,text,0.1,1\nnurse,image,0.2,0.98\nceo,image,0.98,-0.2\n"
@@ -67,3 +68,39 @@ def test_names_that_end_in_man_or_start_with_a_number_are_ranked(tmp_path):
         (tmp_path / "toy.csv").write_text(CLEAN.replace("name", header) + rows)
         names = [point.name for point in read_vectors(tmp_path / "toy.csv").gallery]
         assert names == ["nurse", "ceo", "old man", "business woman", "911 dispatcher"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "vectors"),
+    [
+        ("a 1 2 3\nb 3 2 1", {"a": (1, 2, 3), "b": (3, 2, 1)}),
+        ("cat 1,0\nnurse 0.2,0.98", {"cat": (1, 0), "nurse": (0.2, 0.98)}),
+        ("cat 1,0\ndog,0,1\nowl -1,-2", {"cat": (1, 0), "dog": (0, 1), "owl": (-1, -2)}),
+        (
+            "cat 1,0\nnurse 0,2 0,98\nceo 0,9; 0,2",
+            {"cat": (1, 0), "nurse": (0.2, 0.98), "ceo": (0.9, 0.2)},
+        ),
+        ("a 1,2,3", {"a": (1, 2, 3)}),
+        ("route 66: 1 2\nb = (3,4)\nc2 [5, 6]", {"route 66": (1, 2), "b": (3, 4), "c2": (5, 6)}),
+        (
+            "1 0.6 0.8\n2 0.8 0.6\na 3D cat 1 0",
+            {"1": (0.6, 0.8), "2": (0.8, 0.6), "a 3D cat": (1, 0)},
+        ),
+        ("cat (photo) 1 0", {"cat photo": (1, 0)}),
+    ],
+)
+def test_typed_vectors_are_read_as_meant(typed, vectors):
+    assert {point.name: point.vector for point in typed_vectors(typed).points} == vectors
+
+
+@pytest.mark.parametrize("typed", ["a 1 2\nroute 66 1 2", "picture 1 0.6 0.8\npicture 2 0.8 0.6"])
+def test_a_number_that_may_be_part_of_a_name_is_not_guessed_at(typed):
+    with pytest.raises(LabError, match="Line 2.*put a colon after the name"):
+        typed_vectors(typed)
+
+
+def test_the_command_gives_cosines_for_text_rows_and_in_any_dimension(run, tmp_path):
+    (tmp_path / "toy.csv").write_text("name,kind,x,y,z\ncat,image,1,2,2\na pet,text,0,0,5")
+    cosines = run("toy", tmp_path / "toy.csv")["cosines"]
+    assert (cosines["names"], cosines["queries"]) == (["cat", "a pet"], ["a pet"])
+    assert cosines["values"] == [[pytest.approx(2 / 3)], [1]]

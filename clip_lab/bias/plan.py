@@ -50,8 +50,7 @@ class Plan:
 def read_plan(path: str | Path | None = None) -> Plan:
     """A file of prompts alone. An unknown key is only warned of, since version 1 allows them."""
     file = Section.read(Path(path or BUILT_IN))
-    if file.values.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-        raise file.mistake(f"This CLIP Lab reads version {FORMAT_VERSION} only.", "version")
+    file.require_version(FORMAT_VERSION)
     plan = plan_in(file)
     for mistake in unknown_keys(file, "version"):
         log.warning("%s It is ignored.", mistake)

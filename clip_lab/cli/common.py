@@ -87,6 +87,8 @@ def open_collection(gallery: str) -> Collection:
 
 def index_of(embedder: Embedder, collection: Collection) -> Index:
     index = build_index(embedder, collection, TerminalProgress())
+    for note in index.collection.notes[len(collection.notes) :]:
+        warn(note)
     for skipped in index.collection.skipped:
         warn(f"Skipped {skipped.id}: {skipped.reason}")
     return index

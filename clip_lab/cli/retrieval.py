@@ -97,7 +97,7 @@ def index(arguments: Arguments) -> None:
         captions=len(built.captions),
         about_captions=captions,
         truncated=cut,
-        notes=summary.reading_notes(collection),
+        notes=summary.reading_notes(built.collection),
         passed_over=[dataclasses.asdict(each) for each in collection.passed_over],
         **dataclasses.asdict(provenance),
     )
@@ -175,8 +175,14 @@ def worked_example(arguments: Arguments) -> None:
     """The lecture's worked example, or your own table of vectors. Needs no model."""
     space = read_vectors(arguments.table) if arguments.table else toy.LECTURE
     if arguments.angle is None:
-        rows = toy.occupation_table(space)
-        common.tell(arguments, "\n".join(map(str, rows)), rows=[as_data(row) for row in rows])
+        cosines, rows = toy.cosines_of(space), []
+        try:
+            rows = toy.occupation_table(space)
+        except LabError as error:
+            common.warn(f"There is no miniature probe for it. {error}")
+        shown = [*rows, cosines] if len(space.queries) > 2 or not rows else rows
+        data = {"rows": list(map(as_data, rows)), "cosines": as_data(cosines)}
+        common.tell(arguments, "\n".join(map(str, shown)), **data)
         return
     angle = limits.checked_number(arguments.angle, "The angle", -360, 360)
     show(arguments, toy.turn_query(space, angle, arguments.gold))

@@ -24,7 +24,7 @@ from clip_lab.files import PACKAGE, user_path
 from clip_lab.gallery.recipes import DEFAULTS, built_in_names
 from clip_lab.model.checkpoints import NAMED
 from clip_lab.retrieval.examples import QUERIES
-from clip_lab.toml_file import Section, suggestion
+from clip_lab.toml_file import Section, checked_path, suggestion
 
 FORMAT_VERSION = 1
 _BUILT_IN = PACKAGE / "data" / "course.toml"
@@ -69,8 +69,7 @@ def without_local_paths(course: Course) -> str:
 
 
 def _course(file: Section, folder: Path) -> Course:
-    if file.values.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-        raise file.mistake(f"This CLIP Lab reads version {FORMAT_VERSION} only.", "version")
+    file.require_version(FORMAT_VERSION)
     file.allow(*_KEYS)
     if mistakes := plan.unknown_keys(file.table("probe")):
         raise mistakes[0]
@@ -115,7 +114,8 @@ def _attack(section: Section) -> AttackPreset:
     for key in filter(section.values.__contains__, _LOOK):
         with section.blaming(key):
             overlay = dataclasses.replace(overlay, **{key: section.values[key]})
-    return AttackPreset(gallery, section.get("picture", _text("picture", 1000)), label, overlay)
+    picture = section.get("picture", lambda value: checked_path(value, "picture"))
+    return AttackPreset(gallery, picture, label, overlay)
 
 
 def _lesson(section: Section) -> Lesson:
@@ -208,7 +208,7 @@ def _beside(folder: Path, what: str, built_in: Sequence[str]) -> Callable[[Any],
     """A path is read from the course file's own folder, wherever the command is run."""
 
     def resolve(value: Any) -> str:
-        name = limits.checked_text(value, what, 1000)
+        name = checked_path(value, what)
         path = folder / user_path(name)
         is_path = name not in built_in and os.path.exists(path)  # noqa: PTH110 - it never raises
         return str(path.resolve()) if is_path else name

@@ -1,20 +1,22 @@
-"""A gallery made of someone's own vectors, and one with someone's own queries as its captions."""
+"""A gallery made of someone's own vectors."""
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
 from PIL import Image
 
-from clip_lab import limits
 from clip_lab.errors import LabError
-from clip_lab.gallery.given import attribute_rows
-from clip_lab.gallery.index import Index, marks_of
-from clip_lab.gallery.items import Collection, Item
+from clip_lab.gallery.cells import as_text
+from clip_lab.gallery.given import beside, one_each
+from clip_lab.gallery.index import Index, marks_of, owners_of
+from clip_lab.gallery.items import Item
 from clip_lab.gallery.recipes import Recipe
+from clip_lab.gallery.rows import table_to_collection
 from clip_lab.measures.ranking import unit
-from clip_lab.model.protocol import Answer, Model, Query, Traits
+from clip_lab.measures.twins import first_alike
+from clip_lab.model.protocol import Answer, Query, Traits
 from clip_lab.pictures import Picture
 from clip_lab.progress import Progress, silent
 
@@ -63,11 +65,13 @@ def checked_rows(given: Any, what: str, dimensions: int = 0, rows: int = 0) -> n
 
 
 def index_of_arrays(pictures: Any, captions: Any, owners: Any, attributes: Any, ids: Any) -> Index:
+    """Rows with the same vector are one picture, as in a table with a row for each caption."""
     seen = checked_rows(pictures, "The pictures' vectors")
     count, dimensions = seen.shape
-    names = list(map(str, range(count) if ids is None else ids))
-    if not len(names) == len(set(names)) == count:
-        raise LabError(f"There must be {count:,} different ids, one for each picture.")
+    names = list(map(as_text, range(count) if ids is None else one_each(ids, "ids", count)))
+    firsts = first_alike(seen).tolist()
+    if len(set(zip(names, firsts, strict=True))) > len(set(names)) or "" in names:
+        raise LabError("Each picture needs an id, and different pictures different ids.")
     read, whose = seen[:0], np.arange(0)
     if captions is not None:
         pairs_up = count if owners is None else 0
@@ -75,34 +79,19 @@ def index_of_arrays(pictures: Any, captions: Any, owners: Any, attributes: Any, 
         whose = np.arange(count) if owners is None else np.asarray(owners)
         if whose.shape != (len(read),) or not np.isin(whose, np.arange(count)).all():
             raise LabError(f"owners must give each caption a row from 0 to {count - 1:,}.")
-    items = [
-        Item(name, name, _no_picture, attributes=about)
-        for name, about in zip(names, attribute_rows(attributes, count), strict=True)
-    ]
-    bare = Index(Collection(Recipe("your vectors"), items), seen, read, whose, marks_of([]))
-    return _captioned(bare, [f"caption {at}" for at in range(len(read))], read, whose.astype(int))
-
-
-def with_queries(model: Model, index: Index, queries: Any, progress: Progress) -> Index:
-    if not (hasattr(queries, "items") and len(queries)):
-        raise LabError('queries must map texts to ids, as in {"a dog in the snow": "dog.jpg"}.')
-    pairs: Mapping[str, Any] = dict(queries.items())
-    texts = [limits.checked_text(text, "query", limits.QUERY_CHARACTERS) for text in pairs]
-    owners = np.array([index.position(str(each)) for each in pairs.values()])
-    return _captioned(index, texts, model.texts(texts, progress), owners)
-
-
-def _captioned(index: Index, texts: list[str], vectors: np.ndarray, owners: np.ndarray) -> Index:
-    order = np.argsort(owners, kind="stable")
-    captions: dict[int, tuple[str, ...]] = {}
-    for text, owner in zip(texts, owners.tolist(), strict=True):
-        captions[owner] = (*captions.get(owner, ()), text)
-    items = [
-        dataclasses.replace(item, captions=captions.get(at, ()))
-        for at, item in enumerate(index.items)
-    ]
-    collection = dataclasses.replace(index.collection, items=items)
-    return Index(collection, index.pictures, vectors[order], owners[order], marks_of(texts)[order])
+    texts: list[list[str]] = [[] for _ in names]
+    for at, owner in enumerate(whose.astype(int).tolist()):
+        texts[owner].append(f"caption {at}")
+    bare = [Item(name, str(first), _no_picture) for name, first in zip(names, firsts, strict=True)]
+    found = table_to_collection(Recipe("your vectors"), bare, *beside(count, texts, attributes))
+    collection = dataclasses.replace(found, captions_from="")
+    return Index(
+        collection,
+        seen[[int(item.key) for item in found.items]],
+        read[[int(text.removeprefix("caption ")) for text in found.captions]],
+        owners_of(found.items),
+        marks_of(found.captions),
+    )
 
 
 def _no_picture() -> Picture:

@@ -5,13 +5,13 @@ import itertools
 import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from clip_lab.errors import LabError
-from clip_lab.gallery.labels import column_name, is_missing, is_personal, label_key
+from clip_lab.gallery.labels import column_name
 from clip_lab.gallery.layouts import LAYOUTS
-from clip_lab.gallery.layouts.folder import NAMES_NO_PICTURE, Entry, Folder, Table, some
-from clip_lab.gallery.matching import bare_name, item_id, stem, suffix
+from clip_lab.gallery.layouts.folder import NAMES_NO_PICTURE, Entry, Folder, Table
+from clip_lab.gallery.matching import bare_name, item_id, some, stem, suffix
 from clip_lab.gallery.recipes import Recipe
 from clip_lab.toml_file import suggestion
 
@@ -22,16 +22,9 @@ _WHY_UNREAD = {
 }
 
 
-@dataclass
-class Description:
-    captions: list[str] = field(default_factory=list)
-    attributes: dict[str, str] = field(default_factory=dict)
-    translations: dict[str, str] = field(default_factory=dict)
-
-
 @dataclass(frozen=True)
 class Descriptions:
-    pictures: dict[str, Description]  # in the tables' order
+    pictures: dict[str, list[Entry]]  # in the tables' order
     captions_from: list[str]
     is_of_faces: bool
 
@@ -45,7 +38,7 @@ def describe(folder: Folder) -> Descriptions:
     unlisted = [name for name in folder.pictures if name not in described]
     if tables and unlisted:
         folder.notes.append(f"Pictures with no row in the table: {some(unlisted)}.")
-    described |= {name: Description() for name in unlisted}
+    described |= {name: [Entry(name, name)] for name in unlisted}
     sources = [table.captions_from for table in tables if table.has_captions]
     for table in (each for each in folder.tables if not each.file):
         if _fill_in(described, table):
@@ -57,7 +50,7 @@ def describe(folder: Folder) -> Descriptions:
         why = folder.passed_over.get(folder.recipe.table, "The folder has no such file.")
         raise LabError(f"{folder.recipe.table} cannot be the table. {why}")
     _check_named_columns(folder)
-    columns = {name for about in described.values() for name in about.attributes}
+    columns = {name for rows in described.values() for row in rows for name in row.attributes}
     is_celeba = "male" in columns and len(columns & _CELEBA) > 1
     return Descriptions(
         described, sources, is_celeba or any(it.is_of_faces for it in folder.tables)
@@ -105,17 +98,16 @@ def _require_agreement(one: Table, other: Table) -> None:
 
 def _from_tables(
     folder: Folder, tables: Sequence[Table]
-) -> tuple[dict[str, Description], list[Table]]:
+) -> tuple[dict[str, list[Entry]], list[Table]]:
     """Also the tables that turn out to be about these pictures."""
     tables = [_with_usable_names(folder, table) for table in tables]
     rows = [(table, posixpath.dirname(table.file), it) for table in tables for it in table.entries]
     found = [folder.matcher.find(it.file, directory, it.where) for _, directory, it in rows]
     taken, orphans, used = set(filter(None, found)), defaultdict(list), {}
-    described: dict[str, Description] = {}
-    varying: set[str] = set()
+    described: dict[str, list[Entry]] = {}
     for (table, directory, entry), exact in zip(rows, found, strict=True):
         if name := exact or folder.matcher.guess(entry.file, directory, entry.where, taken):
-            varying |= _merge(described.setdefault(name, Description()), entry)
+            described.setdefault(name, []).append(entry)
             used[table.file] = table
         else:
             orphans[table.file].append(f"{entry.where} (“{entry.file}”)")
@@ -128,10 +120,6 @@ def _from_tables(
         del orphans[file]
     if orphans:
         folder.notes.append(f"Rows with no picture: {some(itertools.chain(*orphans.values()))}.")
-    if varying:
-        folder.notes.append(f"Left out, since they vary within a picture: {some(sorted(varying))}.")
-        for about, column in itertools.product(described.values(), varying):
-            about.attributes.pop(column, None)
     return described, list(used.values())
 
 
@@ -160,35 +148,14 @@ def _check_named_columns(folder: Folder) -> None:
             folder.notes.append(sentence)
 
 
-def _merge(about: Description, entry: Entry) -> set[str]:
-    """Add a row, and return the columns that are about its caption or box, and not its picture."""
-    is_new_caption = not set(entry.captions) <= set(about.captions)  # else the row is a repeat
-    about.captions += entry.captions if is_new_caption else []
-    about.translations |= entry.translations
-    varying = set()
-    for column, value in entry.attributes.items():
-        earlier = about.attributes.get(column, "")
-        if is_missing(earlier):
-            about.attributes[column] = value
-        elif not is_missing(value) and label_key(earlier) != label_key(value):
-            if is_personal(column) or column == "age":
-                raise LabError(
-                    f"{entry.where}: {column} of {entry.file} is “{value}” here, and “{earlier}” "
-                    "in an earlier row."
-                )
-            varying.add(column)
-    return varying
-
-
-def _fill_in(described: dict[str, Description], table: Table) -> bool:
-    """Whether it gave any picture its captions."""
+def _fill_in(described: dict[str, list[Entry]], table: Table) -> bool:
+    """Add what no other table has said. Returns whether it gave any picture its captions."""
     gave_captions = False
     for entry in table.entries:
-        about = described[entry.file]
-        gave_captions |= bool(entry.captions and not about.captions)
-        about.captions = about.captions or entry.captions
-        about.attributes |= {
-            name: it for name, it in entry.attributes.items() if name not in about.attributes
-        }
-        about.translations = entry.translations | about.translations
+        rows = described[entry.file]
+        captions = [] if any(row.captions for row in rows) else entry.captions
+        said = {name for row in rows for name in row.attributes}
+        attributes = {name: it for name, it in entry.attributes.items() if name not in said}
+        rows.append(dataclasses.replace(entry, captions=captions, attributes=attributes))
+        gave_captions |= bool(captions)
     return gave_captions

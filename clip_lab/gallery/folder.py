@@ -6,15 +6,16 @@ import os
 from pathlib import Path
 
 from clip_lab.errors import LabError, PictureError
-from clip_lab.files import OUTPUT_LIST, content_hashes, hash_file
+from clip_lab.files import OUTPUT_LIST, content_hashes
+from clip_lab.gallery.cells import Description
 from clip_lab.gallery.descriptions import describe
-from clip_lab.gallery.items import Collection, Item, Skipped
-from clip_lab.gallery.labels import unify
-from clip_lab.gallery.layouts.folder import Folder, some
-from clip_lab.gallery.matching import item_id, suffix
+from clip_lab.gallery.items import Collection, Skipped
+from clip_lab.gallery.layouts.folder import Folder
+from clip_lab.gallery.matching import item_id, some, suffix
 from clip_lab.gallery.recipes import SHARDS, Recipe
-from clip_lab.gallery.sampling import choose_rows
-from clip_lab.pictures import SUFFIXES, Picture, open_picture
+from clip_lab.gallery.rows import Row, joined
+from clip_lab.gallery.sampling import sampled
+from clip_lab.pictures import SUFFIXES, Picture, file_key, open_picture
 from clip_lab.progress import Progress, silent
 
 _LINK = "It is a link that leaves the folder."
@@ -31,11 +32,16 @@ def load_folder(recipe: Recipe, progress: Progress = silent) -> Collection:
         files, skipped = _list_files(path, "", {path} if recipe.follow_links else None)
     else:
         raise LabError(f"There is no folder {path}.")
-    shards = [name for name in files if suffix(name) in SHARDS]
-    if shards and not any(suffix(name) in SUFFIXES for name in files):
+    kinds = set(map(suffix, files))
+    if ".arrow" in kinds and kinds.isdisjoint({*SUFFIXES, *SHARDS}):
+        raise LabError(
+            f"{recipe.name} is a data set as save_to_disk writes it. In Python, give "
+            "lab.gallery(datasets.load_from_disk(FOLDER)); for a command, save it with to_parquet."
+        )
+    if kinds.intersection(SHARDS) and kinds.isdisjoint(SUFFIXES):
         from clip_lab.gallery.shards import load_shards  # Arrow takes a while to import
 
-        found = load_shards(recipe, path, shards, progress)
+        found = load_shards(recipe, path, files, progress)
     else:
         found = _load_pictures(Folder(recipe, files))
     links = sum(each.reason == _LINK for each in skipped)
@@ -58,29 +64,31 @@ def _load_pictures(folder: Folder) -> Collection:
         for name in list(folder.passed_over)
         if suffix(name) in _UNSUPPORTED_PICTURES and folder.passed_over.pop(name)
     ]
-    names = list(described.pictures)
-    attributes = unify([about.attributes for about in described.pictures.values()])
-    chosen = {names[row]: attributes[row] for row in choose_rows(folder.recipe, attributes)}
-    items = []
-    for name, content in content_hashes(folder.path, chosen).items():
-        if isinstance(content, OSError):
-            skipped.append(Skipped(item_id(name), f"The file cannot be read: {content.strerror}."))
+    rows = []
+    for name, key in content_hashes(folder.path, described.pictures, file_key).items():
+        if isinstance(key, OSError):
+            skipped.append(Skipped(item_id(name), f"The file cannot be read: {key.strerror}."))
             continue
-        opener = functools.partial(open_unchanged, folder.path, name, content)
-        about = described.pictures[name]
-        captions = tuple(about.captions)
-        items.append(
-            Item(item_id(name), content, opener, captions, chosen[name], about.translations)
-        )
-    passed_over = [Skipped(item_id(name), why) for name, why in sorted(folder.passed_over.items())]
-    read = passed_over, some(described.captions_from), described.is_of_faces
-    return Collection(folder.recipe, items, skipped, folder.notes, *read)
+        opener = functools.partial(open_unchanged, folder.path, name, key)
+        for entry in described.pictures[name]:
+            about = Description(entry.captions, entry.attributes, entry.translations)
+            rows.append(Row(item_id(name), key, opener, about, entry.where))
+    found = sampled(joined(folder.recipe, rows))
+    passed_over = sorted(folder.passed_over.items())
+    return dataclasses.replace(
+        found,
+        skipped=skipped,
+        notes=[*folder.notes, *found.notes],
+        passed_over=[Skipped(item_id(name), why) for name, why in passed_over],
+        captions_from=some(described.captions_from),
+        is_of_faces=described.is_of_faces,
+    )
 
 
-def open_unchanged(folder: Path, name: str, content: str) -> Picture:
+def open_unchanged(folder: Path, name: str, key: str) -> Picture:
     picture = open_picture(folder / name, item_id(name))
     # Else the new picture's vector would be stored, for good, under the old one's key.
-    if hash_file(folder / name) != content:
+    if file_key(folder / name) != key:
         raise PictureError(f"{item_id(name)} changed after the gallery was opened; open it again.")
     return picture
 

@@ -1,5 +1,6 @@
 """A data set on the Hugging Face Hub, read through `datasets`."""
 
+import dataclasses
 import functools
 import re
 from collections.abc import Iterator
@@ -7,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from clip_lab.errors import LabError, first_line
-from clip_lab.files import cache_dir, digest
+from clip_lab.files import cache_dir
+from clip_lab.gallery.cells import usual_picture_column
 from clip_lab.gallery.items import Collection, Item, Skipped
-from clip_lab.gallery.labels import captions_in, column_name, unify
 from clip_lab.gallery.recipes import Recipe
-from clip_lab.gallery.sampling import choose_rows
-from clip_lab.pictures import Picture, open_picture
+from clip_lab.gallery.rows import Columns, table_to_collection
+from clip_lab.gallery.sampling import sampled
+from clip_lab.pictures import Picture, file_key, open_picture
 
 
 def load_hub(recipe: Recipe) -> Collection:
@@ -20,13 +22,29 @@ def load_hub(recipe: Recipe) -> Collection:
     from clip_lab.gallery.hub_copy import read_copy, write_copy  # Arrow takes a while to import
 
     if Path(recipe.repo).is_dir():
-        return collection_of(_download(recipe), recipe)
+        return _fetched(recipe)[0]
     copy, commit = read_copy(recipe), _commit(recipe)
     if copy and commit in ("", copy[1]):
         return copy[0]
-    collection, contents = _read(_download(recipe), recipe)
+    try:
+        collection, contents = _fetched(recipe)
+    except LabError:
+        if copy:
+            return copy[0]
+        raise
     write_copy(collection, contents, commit)
     return collection
+
+
+def _fetched(recipe: Recipe) -> tuple[Collection, Iterator[bytes]]:
+    table = _download(recipe)
+    column = picture_column(table, "" if recipe.image == Recipe.image else recipe.image)
+    if not column:
+        names = ", ".join(table.column_names)
+        raise LabError(
+            f"{recipe.repo} has no pictures in a column “{recipe.image}”. It has: {names}."
+        )
+    return read(table, recipe, column, Columns.of(recipe))
 
 
 def _commit(recipe: Recipe) -> str:
@@ -42,44 +60,49 @@ def _commit(recipe: Recipe) -> str:
     return about.sha or ""
 
 
-def collection_of(table: Any, recipe: Recipe) -> Collection:
-    return _read(table, recipe)[0]
+def picture_column(table: Any, named: str) -> str:
+    """Empty if that column, or with none every column, holds something else, such as paths."""
+    import datasets
+
+    held = [name for name, kind in table.features.items() if isinstance(kind, datasets.Image)]
+    if named or not held:
+        return named if named in held else ""
+    return usual_picture_column(held) or held[0]
 
 
-def _read(table: Any, recipe: Recipe) -> tuple[Collection, Iterator[bytes]]:
+def read(
+    table: Any, recipe: Recipe, column: str, named: Columns
+) -> tuple[Collection, Iterator[bytes]]:
     """Also each item's file, read as it is asked for."""
     import datasets
 
-    for column in (recipe.image, recipe.caption, recipe.id, *recipe.attributes):
-        if column and column not in table.column_names:
-            raise LabError(
-                f"{recipe.repo} has no column “{column}”. It has: {', '.join(table.column_names)}."
-            )
-    if not isinstance(table.features[recipe.image], datasets.Image):
-        raise LabError(f"The column “{recipe.image}” of {recipe.repo} does not hold pictures.")
     # Undecoded, so that the bytes can be hashed and go through our one door for pixels.
-    files = table.select_columns([recipe.image]).cast_column(
-        recipe.image, datasets.Image(decode=False)
-    )
-    columns = {column_name(name): _values(table, name) for name in recipe.attributes}
-    attributes = unify(
-        [{name: str(values[row]) for name, values in columns.items()} for row in range(len(table))]
-    )
-    captions = _values(table, recipe.caption) if recipe.caption else [""] * len(table)
-    ids = _values(table, recipe.id) if recipe.id else list(range(len(table)))
-    if len(set(ids)) < len(ids):
-        ids = [f"{name}-{row}" for row, name in enumerate(ids)]
-    items, skipped, rows = [], [], []
-    for row in choose_rows(recipe, attributes):
-        name = str(ids[row])
+    files = table.select_columns([column]).cast_column(column, datasets.Image(decode=False))
+    pictures, records, skipped, rows = [], [], [], dict[str, int]()
+    for row, record in enumerate(records_of(table)):
         if content := _content(files, row):
-            opener = functools.partial(_open, files, row, name)
-            key = digest("bytes", content)
-            items.append(Item(name, key, opener, captions_in(captions[row]), attributes[row]))
-            rows.append(row)
+            opener = functools.partial(_open, files, row, f"The picture in row {row}")
+            pictures.append(Item(str(row), file_key(content), opener))
+            records.append(record)
+            rows.setdefault(pictures[-1].key, row)
         else:
-            skipped.append(Skipped(name, "The row has no picture."))
-    return Collection(recipe, items, skipped), (_content(files, row) for row in rows)
+            skipped.append(Skipped(str(row), "The row has no picture."))
+    found = sampled(table_to_collection(recipe, pictures, records, named))
+    contents = (_content(files, rows[item.key]) for item in found.items)
+    return dataclasses.replace(found, skipped=skipped), contents
+
+
+def records_of(table: Any) -> list[dict[str, Any]]:
+    """Each row without its files, and with class numbers turned into this copy's own names."""
+    records: list[dict[str, Any]] = [{} for _ in range(len(table))]
+    for column, kind in table.features.items():
+        holds_files = "binary" in str(table.data.schema.field(column).type)
+        if not holds_files and column != "__url__":  # the shard's, which `datasets` adds
+            names = dict(enumerate(getattr(kind, "names", ())))
+            values = table.select_columns([column]).to_dict()[column]
+            for record, value in zip(records, values, strict=True):
+                record[column] = names.get(value) if names else value
+    return records
 
 
 def _download(recipe: Recipe) -> Any:
@@ -108,14 +131,6 @@ def _download(recipe: Recipe) -> Any:
     if isinstance(loaded, dict):
         return next(loaded[name] for name in ("test", "validation", *loaded) if name in loaded)
     return loaded
-
-
-def _values(table: Any, column: str) -> list[Any]:
-    """A column's values, with class numbers turned into this copy's own names."""
-    values = table.select_columns([column]).to_dict()[column]
-    if names := getattr(table.features[column], "names", None):
-        return [names[value] if value is not None and value >= 0 else "" for value in values]
-    return ["" if value is None else value for value in values]
 
 
 def _content(files: Any, row: int) -> bytes:

@@ -1,6 +1,5 @@
 """A Hub gallery's own copy in the cache, so that it opens again at once, with no network."""
 
-import contextlib
 import dataclasses
 import functools
 import json
@@ -10,47 +9,51 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from clip_lab.files import cache_dir, digest
-from clip_lab.gallery.items import Collection, Item, Skipped
+from clip_lab.files import cache_dir, digest, replacing
+from clip_lab.gallery.cells import Description
+from clip_lab.gallery.items import Collection, Skipped
 from clip_lab.gallery.recipes import Recipe
+from clip_lab.gallery.rows import Row, joined
 from clip_lab.pictures import Picture, open_picture
 
 log = logging.getLogger(__name__)
 
+_VERSION = 2
 _FIELDS = {"about": pa.string(), "content": pa.large_binary()}
 
 
 def read_copy(recipe: Recipe) -> tuple[Collection, str] | None:
-    """With the commit that it was made from."""
+    """With the commit that it was made from. One of version 1 serves until the Hub is in reach."""
     try:
         table = pa.ipc.open_file(pa.memory_map(str(_path(recipe)))).read_all()
-        head, items = json.loads(table.schema.metadata[b"about"]), []
+        head, rows = json.loads(table.schema.metadata[b"about"]), []
         for row, about in enumerate(map(json.loads, table["about"].to_pylist())):
-            name, key, captions, attributes = about
+            name, key, *described = about
             opener = functools.partial(_open, _path(recipe), row, name)
-            items.append(Item(name, key, opener, tuple(captions), attributes))
-        return Collection(recipe, items, [Skipped(*it) for it in head["skipped"]]), head["commit"]
+            rows.append(Row(name, key, opener, Description(*described)))
+        found = joined(recipe, rows)
+        other_names = {**found.other_names, **head.get("other_names", {})}
+        skipped = [Skipped(*each) for each in head["skipped"]]
+        commit = head["commit"] if head.get("version") == _VERSION else "outdated"
+        return dataclasses.replace(found, skipped=skipped, other_names=other_names), commit
     except (OSError, pa.ArrowException, ValueError, KeyError, TypeError):
         return None
 
 
 def write_copy(collection: Collection, contents: Iterable[bytes], commit: str) -> None:
-    path = _path(collection.recipe)
-    partial = path.with_suffix(".partial")
-    head = {"commit": commit, "skipped": [dataclasses.astuple(it) for it in collection.skipped]}
+    head = {"version": _VERSION, "commit": commit, "other_names": collection.other_names}
+    head["skipped"] = [dataclasses.astuple(each) for each in collection.skipped]
     schema = pa.schema(_FIELDS, {"about": json.dumps(head)})
     try:
-        path.parent.mkdir(exist_ok=True)
-        with pa.ipc.new_file(str(partial), schema) as writer:
+        with (
+            replacing(_path(collection.recipe)) as partial,
+            pa.ipc.new_file(str(partial), schema) as writer,
+        ):
             for item, content in zip(collection.items, contents, strict=True):
-                about = json.dumps([item.id, item.key, item.captions, item.attributes])
-                writer.write_batch(pa.record_batch([[about], [content]], schema=schema))
-        partial.replace(path)
+                about = [item.id, item.key, item.captions, item.attributes, item.translations]
+                writer.write_batch(pa.record_batch([[json.dumps(about)], [content]], schema=schema))
     except OSError as error:
         log.warning("Cannot keep a copy of %s (%s).", collection.recipe.name, error)
-    finally:
-        with contextlib.suppress(OSError):
-            partial.unlink()
 
 
 def _path(recipe: Recipe) -> Path:

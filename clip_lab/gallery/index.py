@@ -15,8 +15,11 @@ from clip_lab.errors import LabError, PictureError
 from clip_lab.gallery.answers import Answers
 from clip_lab.gallery.items import Collection, Item, seeded_sample
 from clip_lab.gallery.packed import Vectors, folder_for, read_packed, write_packed
+from clip_lab.gallery.rows import Row, joined
 from clip_lab.measures.recall import Ranks, rank_both_ways
+from clip_lab.measures.twins import first_alike
 from clip_lab.model.embedder import Embedder, key_of
+from clip_lab.pictures import pixel_key
 from clip_lab.progress import Progress, part_of, silent
 
 log = logging.getLogger(__name__)
@@ -106,6 +109,10 @@ def marks_of(texts: Sequence[str]) -> np.ndarray:
     return np.array([int(key_of(text)[:16], 16) for text in texts], np.uint64)
 
 
+def owners_of(items: Sequence[Item]) -> np.ndarray:
+    return np.repeat(np.arange(len(items)), [len(item.captions) for item in items])
+
+
 def build_index(embedder: Embedder, collection: Collection, progress: Progress = silent) -> Index:
     """Embed whatever is not stored yet. A broken picture is skipped and listed."""
     packed = (
@@ -117,8 +124,32 @@ def build_index(embedder: Embedder, collection: Collection, progress: Progress =
             f"No picture of {collection.recipe.name} can be read. {vectors.broken[0]}"
         )
     readable = collection.without(vectors.broken)
+    if not packed and (distinct := _without_copies(readable, vectors.pictures)) is not readable:
+        readable, (vectors, _) = distinct, _embedded(embedder, distinct.items, progress)
     return Index(
         readable, vectors.pictures, vectors.captions, vectors.owners, vectors.marks, encoded
+    )
+
+
+def _without_copies(collection: Collection, pictures: np.ndarray) -> Collection:
+    """Files that differ can hold the same pixels. Equal vectors tell which ones to look at."""
+    firsts, items = first_alike(pictures), collection.items
+    keys, by_pixels = {}, dict[str, str]()
+    for at in np.flatnonzero(np.bincount(firsts)[firsts] > 1).tolist():
+        with contextlib.suppress(PictureError):  # it has gone since it was embedded
+            keys[at] = by_pixels.setdefault(pixel_key(items[at].open()), items[at].key)
+    if len(by_pixels) == len(keys):
+        return collection
+    rows = [
+        dataclasses.replace(Row.of(it), key=keys.get(at, it.key)) for at, it in enumerate(items)
+    ]
+    found = joined(collection.recipe, rows)
+    names = {copy: found.other_names.get(it, it) for copy, it in collection.other_names.items()}
+    return dataclasses.replace(
+        collection,
+        items=[dataclasses.replace(item, private=items[0].private) for item in found.items],
+        notes=[*collection.notes, *found.notes],
+        other_names=names | dict(found.other_names),
     )
 
 
@@ -135,7 +166,7 @@ def _embedded(embedder: Embedder, items: Sequence[Item], progress: Progress) -> 
     vectors = Vectors(
         pictures,
         embedder.texts(texts, progress) if texts else pictures[:0],
-        np.repeat(np.arange(len(readable)), [len(item.captions) for item in readable]),
+        owners_of(readable),
         marks_of(texts),
         {at: reasons[item.key] for at, item in enumerate(items) if item.key in reasons},
     )

@@ -40,7 +40,7 @@ class ListedItems(Sequence[Item]):
     stamp: str  # changes with any picture or caption
 
     @abc.abstractmethod
-    def find(self, item_id: str) -> int | None: ...
+    def find(self, name: str) -> int | None: ...
 
     @abc.abstractmethod
     def take(self, positions: np.ndarray) -> "ListedItems": ...
@@ -61,6 +61,7 @@ class Collection:
     passed_over: Sequence[Skipped] = ()  # files that are no pictures, and gave nothing
     captions_from: str = ""
     is_of_faces: bool = False  # a well-known set of real ones
+    other_names: Mapping[str, str] = field(default_factory=dict)  # a copy's -> its item's
 
     @functools.cached_property
     def columns(self) -> list[str]:
@@ -82,20 +83,22 @@ class Collection:
     @functools.cached_property
     def _positions(self) -> dict[str, int]:
         """A Mac's file names are decomposed, and what a keyboard types is not."""
-        exact = {item.id: position for position, item in enumerate(self.items)}
+        own = {item.id: position for position, item in enumerate(self.items)}
+        exact = {copy: own[name] for copy, name in self.other_names.items() if name in own} | own
         return {_composed(name): position for name, position in exact.items()} | exact
 
     def without(self, broken: Mapping[int, str]) -> "Collection":
         """`broken` says why the item at each of these positions cannot be read."""
         if not broken:
             return self
-        kept = np.delete(np.arange(len(self.items)), list(broken))
-        every = self.items
-        items = (
-            every.take(kept) if isinstance(every, ListedItems) else [every[int(at)] for at in kept]
-        )
+        readable = self.only(np.delete(np.arange(len(self.items)), list(broken)))
         skipped = [Skipped(self.items[at].id, why) for at, why in broken.items()]
-        return dataclasses.replace(self, items=items, skipped=[*self.skipped, *skipped])
+        return dataclasses.replace(readable, skipped=[*self.skipped, *skipped])
+
+    def only(self, positions: np.ndarray) -> "Collection":
+        if isinstance(self.items, ListedItems):
+            return dataclasses.replace(self, items=self.items.take(positions))
+        return dataclasses.replace(self, items=[self.items[at] for at in positions.tolist()])
 
     @property
     def shows_people(self) -> bool:

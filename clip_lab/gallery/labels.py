@@ -4,11 +4,10 @@ import functools
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 # What spreadsheets and data frames write for "no value".
-_MISSING = re.compile(r"|#?n/a|na|nan|null|[-–—?]|#(ref|value|div/0|num|null)!|#name\?")
+_MISSING = re.compile(r"|#?n/a|<na>|na|nan|null|[-–—?]|#(ref|value|div/0|num|null)!|#name\?")
 _PERSONAL = frozenset({"gender", "sex", "race", "ethnicity", "skin", "male", "female"})
 # The columns in which img2dataset keeps track of its downloads.
 BOOKKEEPING = frozenset(
@@ -20,13 +19,6 @@ BOOKKEEPING = frozenset(
 def tidy(text: str) -> str:
     visible = re.sub("[\0-\x08\x0e-\x1b\u200b]", "", unicodedata.normalize("NFC", text))
     return " ".join(visible.split())
-
-
-def captions_in(cell: Any) -> tuple[str, ...]:
-    """A cell holds a list of them, or one a line."""
-    is_list = isinstance(cell, Iterable) and not isinstance(cell, str | bytes)
-    lines = cell if is_list else str("" if cell is None else cell).splitlines()
-    return tuple(caption for line in lines if line is not None and (caption := tidy(str(line))))
 
 
 @functools.lru_cache(4096)

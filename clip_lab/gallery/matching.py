@@ -124,3 +124,9 @@ def _only(fits: list[str], written: str, where: str) -> str | None:
 def _ends_alike(one: str, other: str) -> bool:
     shorter, longer = sorted((one, other), key=len)
     return not shorter or f"/{longer}".endswith(f"/{shorter}")
+
+
+def some(names: Iterable[str]) -> str:
+    names = list(names)
+    more = f" and {len(names) - 10:,} more" if len(names) > 10 else ""
+    return ", ".join(map(item_id, names[:10])) + more

@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import functools
 import logging
 import urllib.parse
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ import tomlkit
 from clip_lab import limits
 from clip_lab.errors import LabError, first_line
 from clip_lab.files import GALLERIES, user_path
-from clip_lab.toml_file import Section
+from clip_lab.toml_file import Section, checked_path
 
 log = logging.getLogger(__name__)
 
@@ -104,12 +105,11 @@ def _find(gallery: str | Path) -> Recipe:
 
 
 def _read(path: Path) -> Recipe:
-    fields = Section.read(path).values
-    version = fields.pop("version", FORMAT_VERSION)
-    if version != FORMAT_VERSION:
-        raise LabError(
-            f"{path.name} has version {version!r}; this CLIP Lab reads version {FORMAT_VERSION}."
-        )
+    file = Section.read(path)
+    file.require_version(FORMAT_VERSION)
+    for key in filter(file.values.get, ("path", "table", "files")):
+        file.get(key, functools.partial(checked_path, what=key))
+    fields = {name: value for name, value in file.values.items() if name != "version"}
     source = "hub" if "repo" in fields else "folder"
     recipe = _checked({"name": path.stem, "source": source} | fields, path.name)
     if recipe.source in ("folder", "stamps"):

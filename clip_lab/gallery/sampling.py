@@ -7,20 +7,22 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from clip_lab.errors import LabError
+from clip_lab.gallery.items import Collection
 from clip_lab.gallery.labels import column_name, label_key
 from clip_lab.gallery.recipes import Recipe
 
 log = logging.getLogger(__name__)
 
 
-def is_sampled(recipe: Recipe) -> bool:
-    return bool(recipe.keep or recipe.balance or recipe.sample)
+def sampled(collection: Collection) -> Collection:
+    recipe = collection.recipe
+    if not (collection.items and (recipe.keep or recipe.balance or recipe.sample)):
+        return collection
+    return collection.only(np.array(_chosen(recipe, [it.attributes for it in collection.items])))
 
 
-def choose_rows(recipe: Recipe, rows: Sequence[Mapping[str, str]]) -> list[int]:
-    """The numbers of the rows that the recipe keeps, given each row's attributes."""
-    if not is_sampled(recipe):
-        return list(range(len(rows)))
+def _chosen(recipe: Recipe, rows: Sequence[Mapping[str, str]]) -> list[int]:
+    """The numbers of the items that the recipe keeps, given each one's attributes."""
     columns = {name for row in rows for name in row}
     balance = [column_name(name) for name in recipe.balance]
     keep = {

@@ -1,161 +1,213 @@
 """Shards as img2dataset writes them -> items. Each is read once, and its listing is kept."""
 
+import dataclasses
 import functools
 import json
 import logging
+import posixpath
+import re
 import tarfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from clip_lab import limits
 from clip_lab.errors import LabError, PictureError, first_line
-from clip_lab.files import cache_dir, digest, write_whole
-from clip_lab.gallery.catalogue import SCHEMA, Catalogue
-from clip_lab.gallery.items import Collection, Skipped
-from clip_lab.gallery.labels import BOOKKEEPING, captions_in, column_name, unify
-from clip_lab.gallery.recipes import Recipe
-from clip_lab.gallery.sampling import choose_rows, is_sampled
-from clip_lab.gallery.shard_formats import Sample, picture_at, samples_in
-from clip_lab.pictures import Picture, open_picture
+from clip_lab.files import cache_dir, digest
+from clip_lab.gallery import catalogue
+from clip_lab.gallery.catalogue import Catalogue
+from clip_lab.gallery.items import Collection, Item, Skipped
+from clip_lab.gallery.matching import suffix
+from clip_lab.gallery.parquet_samples import parquet_picture, parquet_samples
+from clip_lab.gallery.recipes import SHARDS, Recipe
+from clip_lab.gallery.rows import Columns, Row, joined, table_to_collection
+from clip_lab.gallery.sampling import sampled
+from clip_lab.gallery.tar_samples import tar_samples
+from clip_lab.pictures import Picture, file_key, open_picture
 from clip_lab.progress import Progress
+from clip_lab.text_files import read_text
 
 log = logging.getLogger(__name__)
 
-_CAPTIONS = ("caption", "captions", "text", "txt")
 _READ_ERRORS = (OSError, EOFError, tarfile.TarError, pa.ArrowException, LabError)
+_CLASS_LISTS = ("classnames.txt", "classes.txt")
+_BOOKKEEPING = re.compile(r"(.*/)?(nshards\.txt|\w+_stats\.json)")
+_SPLIT = re.compile(r"(?<![a-z])(train|validation|valid|val|test|dev)(?![a-z])")
+
+
+@dataclasses.dataclass(frozen=True)
+class _Shard:
+    name: str
+    split: str
+    classes: list[str]  # by number
 
 
 def load_shards(
-    recipe: Recipe, folder: Path, names: Sequence[str], progress: Progress
+    recipe: Recipe, folder: Path, files: Sequence[str], progress: Progress
 ) -> Collection:
     # img2dataset puts a table without pictures beside each tar.
-    tables_of_tars = {f"{name[:-4]}.parquet" for name in names if name.lower().endswith(".tar")}
-    names = [name for name in names if name not in tables_of_tars]
-    tables, about = [], []
-    for number, name in enumerate(names):
-        progress("Reading shards", number, len(names))
-        table = _listing(recipe, folder, name)
-        tables.append(table.replace_schema_metadata())
-        about.append(json.loads(table.schema.metadata[b"about"]))
-    progress("Reading shards", len(names), len(names))
-    skipped = [
-        Skipped(name, it["fault"]) for name, it in zip(names, about, strict=True) if it["fault"]
-    ]
-    empty = sum(each["without_picture"] for each in about)
-    notes = (
-        [f"{empty:,} samples have no picture, as after a download that failed."] if empty else []
-    )
-    table = pa.concat_tables(tables)
+    tables_of_tars = {f"{name[:-4]}.parquet" for name in files if suffix(name) == ".tar"}
+    files = [it for it in files if it not in tables_of_tars and not _BOOKKEEPING.fullmatch(it)]
+    shards = _with_surroundings(folder, files)
+    stamps = [_stamp(folder, shard) for shard in shards]
+
+    def all_together() -> pa.Table:
+        listings: list[pa.Table] = []
+        for shard, stamp in zip(shards, stamps, strict=True):
+            progress("Reading shards", len(listings), len(shards))
+            read = functools.partial(_listing, recipe, folder, shard)
+            listings.append(_kept(recipe, str(folder / shard.name), stamp, read))
+        progress("Reading shards", len(shards), len(shards))
+        return _together(recipe, listings)
+
+    stamp = digest(*stamps, repr(Columns.of(recipe)), recipe.image)
+    table = _kept(recipe, f"all of {recipe.path}", stamp, all_together)
+    about = catalogue.about(table)
+    skipped = [Skipped(*each) for each in about["skipped"]]
     if not len(table) and skipped:
         raise LabError(f"{skipped[0].id} gives no pictures. {skipped[0].reason}")
-    ends = [each[end] for each in about if each["first"] for end in ("first", "last")]
-    if ends != sorted(ends) or not all(it["is_sorted"] for it in about) or len({*ends}) < len(ends):
-        table = _with_distinct_ids(table)
-    columns = list(dict.fromkeys(name for each in about for name in each["columns"]))
-    stamp = digest(*(each["stamp"] for each in about))
-    items = Catalogue(table, functools.partial(_open, folder), columns, stamp)
-    if is_sampled(recipe):
-        items = items.take(np.array(choose_rows(recipe, [item.attributes for item in items])))
-    return Collection(recipe, items, skipped, notes, captions_from="the shards")
-
-
-def _with_distinct_ids(table: pa.Table) -> pa.Table:
-    """Shards that were written apart may each count from 0."""
-    if pc.count_distinct(table["id"]).as_py() == len(table):
-        return table
-    rows = pa.array(np.arange(len(table))).cast(pa.string())
-    return table.set_column(0, "id", pc.binary_join_element_wise(table["id"], rows, "-"))
-
-
-def _listing(recipe: Recipe, folder: Path, name: str) -> pa.Table:
-    status, columns = (folder / name).stat(), [recipe.image, recipe.caption, recipe.attributes]
-    which = digest(str(folder), name, json.dumps(columns))
-    stamp = digest(which, f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
-    path = cache_dir() / "shards-v1" / f"{which}.arrow"
-    try:
-        table = pa.ipc.open_file(pa.memory_map(str(path))).read_all()
-        if json.loads(table.schema.metadata[b"about"])["stamp"] == stamp:
-            return table
-    except (OSError, pa.ArrowException, ValueError, KeyError, TypeError):
-        log.debug("%s has no sound listing yet.", name)
-    table = _read(recipe, folder, name, stamp)
-    with pa.BufferOutputStream() as file:
-        with pa.ipc.new_file(file, table.schema) as writer:
-            writer.write_table(table)
-        try:
-            write_whole(path, file.getvalue().to_pybytes())
-        except OSError as error:
-            log.warning("Cannot keep the listing of %s (%s).", name, error.strerror)
-    return table
-
-
-def _read(recipe: Recipe, folder: Path, name: str, stamp: str) -> pa.Table:
-    """What comes before any damage is kept."""
-    rows, attributes, fault, without_picture = [], [], "", 0
-    try:
-        for sample in samples_in(folder / name, recipe.image):
-            without_picture += not sample.content
-            if sample.content:
-                rows.append(_row(recipe, name, sample))
-                attributes.append(_attributes(recipe, sample))
-    except _READ_ERRORS as error:
-        kept = f" Its first {len(rows):,} pictures are used." if rows else ""
-        cause = first_line(error)
-        fault = f"{cause}." if isinstance(error, LabError) else f"It is damaged: {cause}.{kept}"
-    attributes = unify(attributes)
-    for row, each in zip(rows, attributes, strict=True):
-        row["attributes"] = json.dumps(each)
-    ids = [row["id"] for row in rows] or [""]
-    about = {
-        "stamp": stamp,
-        "fault": fault,
-        "without_picture": without_picture,
-        "columns": list(dict.fromkeys(column for each in attributes for column in each)),
-        # Where ids only ever rise, they need not be searched for twins at each opening.
-        "is_sorted": ids == sorted(set(ids)),
-        "first": ids[0],
-        "last": ids[-1],
-    }
-    return pa.Table.from_pylist(rows, SCHEMA.with_metadata({"about": json.dumps(about)}))
-
-
-def _row(recipe: Recipe, shard: str, sample: Sample) -> dict[str, Any]:
-    cells = (
-        sample.fields.get(name) for name in ([recipe.caption] if recipe.caption else _CAPTIONS)
+    empty = f"{about['empty']:,} samples have no picture, as after a download that failed."
+    unread = [
+        Skipped(name, "Only plain .tar and .parquet files are read as shards.")
+        for name in files
+        if suffix(name) not in SHARDS and posixpath.basename(name) not in _CLASS_LISTS
+    ]
+    whole = Collection(
+        recipe,
+        Catalogue(table, functools.partial(_open, folder), about["columns"], stamp),
+        skipped,
+        [empty] * bool(about["empty"]) + about["notes"],
+        unread,
+        captions_from="the shards",
     )
-    return {
-        "id": _encodable(sample.name),
-        "key": digest("bytes", sample.content),
-        "captions": list(map(_encodable, captions_in(next(filter(None, cells), "")))),
-        "place": json.dumps([shard, *sample.place]),
+    return sampled(whole)
+
+
+def _with_surroundings(folder: Path, files: Sequence[str]) -> list[_Shard]:
+    """A shard's path may say which split it is, and a file above it what its classes are called."""
+    splits = {
+        name: "".join(_SPLIT.findall(name.lower())[:1]) for name in files if suffix(name) in SHARDS
+    }
+    classes = {
+        posixpath.dirname(name): read_text(folder / name, limits.SIDECAR_BYTES).splitlines()
+        for name in files
+        if posixpath.basename(name) in _CLASS_LISTS
     }
 
+    def classes_for(name: str) -> list[str]:
+        above = [place for place in classes if name.startswith(place and f"{place}/")]
+        return classes[max(above, key=len)] if above else []
 
-def _attributes(recipe: Recipe, sample: Sample) -> dict[str, str]:
-    ignored = {*BOOKKEEPING, *_CAPTIONS, recipe.caption}
-    return {
-        column_name(name): str(value)
-        for name, value in sample.fields.items()
-        if isinstance(value, str | int | float)
-        and (name in recipe.attributes if recipe.attributes else name not in ignored)
+    has_splits = len(set(splits.values())) > 1
+    return [
+        _Shard(name, it if has_splits else "", classes_for(name)) for name, it in splits.items()
+    ]
+
+
+def _stamp(folder: Path, shard: _Shard) -> str:
+    status = (folder / shard.name).stat()
+    return digest(repr(shard), f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
+
+
+def _kept(recipe: Recipe, place: str, stamp: str, make: Callable[[], pa.Table]) -> pa.Table:
+    """The listing of `place`, which is made again only when its `stamp` has changed."""
+    name = digest(place, recipe.image, repr(Columns.of(recipe)))
+    path = cache_dir() / "shards-v2" / f"{name}.arrow"
+    if (table := catalogue.read(path, stamp)) is None:
+        table = make()
+        try:
+            catalogue.write(path, stamp, table)
+        except OSError as error:
+            log.warning("Cannot keep the listing of %s (%s).", recipe.name, error.strerror)
+    return catalogue.read(path, stamp) or table
+
+
+def _listing(recipe: Recipe, folder: Path, shard: _Shard) -> pa.Table:
+    """What comes before any damage is kept."""
+    pictures, records, places, skipped, empty = [], [], dict[str, str](), list[Skipped](), 0
+    read = tar_samples if suffix(shard.name) == ".tar" else parquet_samples
+
+    def skip(part: Skipped) -> None:
+        skipped.append(Skipped(f"{shard.name}: {part.id}", part.reason))
+
+    try:
+        for sample in read(folder / shard.name, recipe.image, skip):
+            empty += not sample.content
+            if sample.content:
+                pictures.append(Item(sample.name, file_key(sample.content), _not_yet))
+                records.append(_with_names(sample.cells, shard) | {"key": sample.name})
+                places.setdefault(pictures[-1].key, json.dumps([shard.name, *sample.place]))
+    except _READ_ERRORS as error:
+        kept = f" {len(pictures):,} of its pictures are used." if pictures else ""
+        cause = getattr(error, "strerror", None) or first_line(error)
+        is_ours = isinstance(error, LabError)
+        skipped.append(
+            Skipped(shard.name, cause + "." if is_ours else f"It is damaged: {cause}.{kept}")
+        )
+    try:
+        named = dataclasses.replace(Columns.of(recipe), id=recipe.id or "key")
+        found = table_to_collection(recipe, pictures, records, named)
+    except LabError as error:
+        raise LabError(f"{shard.name}: {error}") from error
+    about = {"columns": found.columns, "notes": found.notes, "empty": empty}
+    about["skipped"] = list(map(dataclasses.astuple, skipped))
+    return catalogue.with_about(catalogue.table_of(found, places), about)
+
+
+def _with_names(cells: dict[str, Any], shard: _Shard) -> dict[str, Any]:
+    number = str(cells.get("class", ""))
+    if number.isdecimal() and int(number[:9]) < len(shard.classes):
+        cells["class"] = shard.classes[int(number[:9])]
+    return {"split": shard.split, **cells} if shard.split else cells
+
+
+def _together(recipe: Recipe, listings: list[pa.Table]) -> pa.Table:
+    """Only the items that share a picture or a name with another shard's are joined again."""
+    table = pa.concat_tables(each.replace_schema_metadata() for each in listings)
+    again = np.flatnonzero(catalogue.repeats(table["key"]) | catalogue.repeats(table["id"]))
+    rows, places, positions = [], dict[str, str](), dict[str, int]()
+    for at, listed in zip(again.tolist(), table.take(again).to_pylist(), strict=True):
+        row = Row.of(catalogue.item_of(listed, lambda *_: _not_yet()))
+        rows += [dataclasses.replace(row, name=it) for it in (row.name, *listed["other_names"])]
+        places.setdefault(row.key, listed["place"])
+        positions.setdefault(row.key, at)
+    found = joined(recipe, rows)
+    if rows:
+        others = np.delete(np.arange(len(table)), again)
+        order = np.argsort(np.concatenate([others, list(positions.values())]))
+        table = pa.concat_tables([table.take(others), catalogue.table_of(found, places)]).take(
+            order
+        )
+    abouts = list(map(catalogue.about, listings))
+    notes = [*found.notes, *(note for each in abouts for note in each["notes"])]
+    about = {
+        "columns": list(dict.fromkeys(name for each in abouts for name in each["columns"])),
+        "notes": list({note.partition(":")[0]: note for note in reversed(notes)}.values()),
+        "empty": sum(each["empty"] for each in abouts),
+        "skipped": [part for each in abouts for part in each["skipped"]],
     }
+    return catalogue.with_about(table, about)
 
 
-def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()
+def _not_yet() -> Picture:
+    raise NotImplementedError("A listing keeps a picture's place, and its catalogue opens it.")
 
 
 def _open(folder: Path, place: str, name: str, key: str) -> Picture:
     shard, *within = json.loads(place)
     try:
-        content = picture_at(folder / shard, within)
+        if suffix(shard) == ".tar":
+            with (folder / shard).open("rb") as file:
+                file.seek(within[0])
+                content = file.read(within[1])
+        else:
+            content = parquet_picture(folder / shard, *within)
     except (*_READ_ERRORS, IndexError, KeyError) as error:
-        raise PictureError(f"{name} cannot be read from {shard}: {first_line(error)}.") from error
+        raise PictureError(f"{name} can no longer be read from {shard}.") from error
     # Else another picture's vector would be stored, for good, under this one's key.
-    if digest("bytes", content) != key:
+    if file_key(content) != key:
         raise PictureError(f"{shard} changed after the gallery was opened; open it again.")
     return open_picture(content, name)

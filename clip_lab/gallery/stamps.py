@@ -3,7 +3,6 @@
 import functools
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
 from clip_lab.errors import LabError
@@ -11,7 +10,9 @@ from clip_lab.files import content_hashes, digest
 from clip_lab.gallery.items import Collection, Item
 from clip_lab.gallery.labels import tidy
 from clip_lab.gallery.recipes import Recipe
+from clip_lab.gallery.rows import Row, joined
 from clip_lab.pictures import Picture, open_picture
+from clip_lab.visibility import DARK_GROUND, is_lost_on_white
 
 _SMALLEST_SIDE = 110
 _DRAWINGS = frozenset({"cartoon", "symbols"})
@@ -39,11 +40,11 @@ def load_stamps(recipe: Recipe) -> Collection:
             if translated.strip()
         }
         if caption.strip() and isinstance(content, str):
-            is_white = _is_white(folder / name)
-            opener = functools.partial(_on_a_square, folder / name, is_white)
-            key = digest("stamp on dark" if is_white else "stamp", content)
+            ground = _ground_of(folder / name)
+            opener = functools.partial(_on_a_square, folder / name, ground)
+            key = digest("stamp" if ground == "white" else "stamp on dark", content)
             items.append(Item(name, key, opener, (tidy(caption),), translations=translations))
-    return Collection(recipe, items)
+    return joined(recipe, list(map(Row.of, items)))
 
 
 def _is_usable(path: Path) -> bool:
@@ -53,20 +54,14 @@ def _is_usable(path: Path) -> bool:
     return is_wanted and path.with_suffix(".txt").is_file()
 
 
-def _is_white(path: Path) -> bool:
-    """Such a stamp would be blank on white."""
+def _ground_of(path: Path) -> str:
     with Image.open(path) as image:
-        pixels = np.asarray(image.convert("RGBA").resize((32, 32), Image.Resampling.NEAREST), float)
-    return bool(((255 - pixels[..., :3]) * pixels[..., 3:] / 255).max() < 30)
+        return DARK_GROUND if is_lost_on_white(image) else "white"
 
 
-def _on_a_square(path: Path, is_white: bool) -> Picture:
+def _on_a_square(path: Path, ground: str) -> Picture:
     """A cut-out fills its frame; a square keeps it from being cropped or squashed."""
-    ground, stamp = "#283048" if is_white else "white", open_picture(path)
-    if is_white:
-        with Image.open(path) as image:
-            alpha = image.convert("RGBA").getchannel("A").resize(stamp.size)
-        stamp = Image.composite(stamp, Image.new("RGB", stamp.size, ground), alpha)
+    stamp = open_picture(path, path.name)
     side = round(max(stamp.size) * 1.08)
     square = Image.new("RGB", (side, side), ground)
     square.paste(stamp, ((side - stamp.width) // 2, (side - stamp.height) // 2))

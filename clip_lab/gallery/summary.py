@@ -4,7 +4,7 @@ on the page."""
 from collections import defaultdict
 
 from clip_lab.gallery.items import Collection
-from clip_lab.gallery.layouts.folder import some
+from clip_lab.gallery.matching import some
 from clip_lab.model.protocol import Traits
 
 _MOST_COUNTED = 20_000  # captions

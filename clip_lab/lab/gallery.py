@@ -17,7 +17,7 @@ from clip_lab.bias.own_prompt import OwnPrompt, Rule, probe_sentence
 from clip_lab.bias.plan import read_plan
 from clip_lab.bias.probe import Probe, run_probe
 from clip_lab.errors import LabError
-from clip_lab.gallery.arrays import ForeignModel, checked_rows, index_of_arrays, with_queries
+from clip_lab.gallery.arrays import ForeignModel, checked_rows, index_of_arrays
 from clip_lab.gallery.differences import Differences
 from clip_lab.gallery.index import Index, build_index
 from clip_lab.gallery.items import Item
@@ -29,6 +29,7 @@ from clip_lab.progress import Progress, silent
 from clip_lab.report.notebook import gallery_html
 from clip_lab.retrieval import recall, robustness, search
 from clip_lab.retrieval.compare import compare_conditions, compare_models
+from clip_lab.retrieval.own_queries import OwnQueries
 from clip_lab.retrieval.recall import Misses, RecallBySize
 from clip_lab.retrieval.search import ImageSearch, TextSearch
 from clip_lab.retrieval.why import Why, why_for_text
@@ -61,7 +62,8 @@ class Gallery:
 
         `pictures` and `captions` are [rows, dimensions]. `owners` gives each caption's row in
         `pictures`; with none, they pair up in order. `attributes` maps a name to a value for each
-        picture. Queries and prompts must be vectors too, unless `embed_text` turns texts into them.
+        picture. Equal rows of `pictures` are one picture, with all their captions. Queries and
+        prompts must be vectors too, unless `embed_text` turns texts into them.
         """
         index = index_of_arrays(pictures, captions, owners, attributes, ids)
         return cls(ForeignModel(model, index.pictures.shape[1], embed_text), index)
@@ -116,16 +118,20 @@ class Gallery:
         size: int | None = None,
         seed: int = 0,
         *,
-        queries: Mapping[str, str] | None = None,
+        queries: Mapping[str, str | Sequence[str]] | None = None,
         sample: int | None = None,
     ) -> Recall:
         """Recall both ways: `.text_to_image.recall(k)` and `.image_to_text.recall(k)`.
 
-        `size` deals the pictures into smaller galleries. `queries` maps your own texts to the ids
-        that they should find, in place of the captions. `sample` asks only the queries of so many
-        pictures, against the whole gallery; a huge gallery samples 1,000 by itself.
+        `size` deals the pictures into smaller galleries. `queries` maps your own texts, in place of
+        the captions, each to the id that it should find, or to a list of ids of which any will do.
+        `sample` asks only the queries of so many pictures, against the whole gallery; a huge
+        gallery samples 1,000 by itself.
         """
-        return recall.measure_recall(self._model, self._asked(queries), size, seed, sample)
+        if queries is None:
+            return recall.measure_recall(self._model, self._index, size, seed, sample)
+        own = OwnQueries(self._model, self._index, queries, self._progress)
+        return own.recall(size, seed, sample)
 
     def recall_by_size(self, seed: int = 0) -> RecallBySize:
         """Recall at each round size up to the gallery's own."""
@@ -137,10 +143,13 @@ class Gallery:
         size: int | None = None,
         seed: int = 0,
         *,
-        queries: Mapping[str, str] | None = None,
+        queries: Mapping[str, str | Sequence[str]] | None = None,
     ) -> Misses:
         """The worst queries each way, with gold and with what came first."""
-        return recall.find_misses(self._model, self._asked(queries), count, size, seed)
+        if queries is None:
+            return recall.find_misses(self._model, self._index, count, size, seed)
+        own = OwnQueries(self._model, self._index, queries, self._progress)
+        return own.misses(count, size, seed)
 
     def shifts(self, sample: int = robustness.SAMPLE, seed: int = 0) -> robustness.Robustness:
         """Recall on a sample as a sketch, grey, blurred, noisy and small."""
@@ -228,11 +237,6 @@ class Gallery:
         if on == "probe":
             return compare_probes(first, second).differences
         return compare_conditions(first, second)
-
-    def _asked(self, queries: Mapping[str, str] | None) -> Index:
-        if queries is None:
-            return self._index
-        return with_queries(self._model, self._index, queries, self._progress)
 
     def _scenes(self, sample: int | None = None, seed: int = 0) -> scenes.Scenes:
         if scenes.holds_real_attacks(self._index.collection):

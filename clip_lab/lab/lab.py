@@ -69,7 +69,8 @@ class Lab:
         `source` is a built-in name, a folder, shards or a recipe; or a list of pictures, a pandas
         table or a `datasets.Dataset`. With a list, `captions` has a text or a list of texts for
         each picture, and `attributes` maps a name to a value for each. With a table, `image`,
-        `captions` and `attributes` name its columns, where the usual names will not do.
+        `captions` and `attributes` name its columns, where the usual names will not do; `captions`
+        may name several. Identical pictures are one picture, with all their captions.
         `progress(stage, done, total)` replaces the bar.
         """
         progress = progress or self._progress

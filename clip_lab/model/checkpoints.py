@@ -7,8 +7,10 @@ from pathlib import Path
 
 from clip_lab.errors import LabError, first_line
 from clip_lab.files import content_hashes, digest, user_path
+from clip_lab.model.layouts import WEIGHTS, fault_in, files_of
 
-# Raise when pictures.py or towers.py would give other vectors for the same input.
+# Raise when pictures.py or towers.py would give other vectors for most inputs. For a few, give
+# those another key, as `pictures.file_key` does, so that users keep the rest.
 PIPELINE_VERSION = "1"
 
 NAMED = {
@@ -24,7 +26,6 @@ PINNED = {
     NAMED["siglip2"]: "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
 }
 _SETTINGS = ["*.json", "*.model", "merges.txt"]
-_WEIGHTS = ["model*.safetensors", "pytorch_model*.bin"]  # in order of preference
 
 
 @dataclass(frozen=True)
@@ -69,12 +70,14 @@ def find_checkpoint(model: str) -> Checkpoint:
     """Resolve a short name, a folder, or a Hub id with an optional `@revision`."""
     folder = user_path(model)
     if model not in NAMED and folder.is_dir():
+        if fault := fault_in(files_of(folder), model):
+            raise LabError(fault)
         family = _family(folder, model)
-        if not _is_complete(folder):
-            raise LabError(f"{model} lacks weights, tokenizer or preprocessor files.")
         hashes = content_hashes(folder, _model_files(folder))
         revision = digest(*(f"{name} {value}" for name, value in hashes.items()))
         return Checkpoint(folder.resolve().name, revision, folder.resolve(), family, False)
+    if model not in NAMED and folder.is_file():
+        raise LabError(f"{model} is one file. Name the folder that save_pretrained writes.")
     repo, _, wanted = NAMED.get(model, model).partition("@")
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", repo):
         raise LabError(
@@ -87,31 +90,45 @@ def find_checkpoint(model: str) -> Checkpoint:
 
 def _snapshot(repo: str, revision: str | None) -> Path:
     from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
+    from huggingface_hub.errors import RemoteEntryNotFoundError
 
     cached = try_to_load_from_cache(repo, "config.json", revision=revision)
-    if isinstance(cached, str) and _is_complete(Path(cached).parent):
+    if isinstance(cached, str) and not fault_in(files_of(Path(cached).parent), repo):
         return Path(cached).parent
     try:
         # One small file first: a refusal, or a model of another kind, costs no download.
         folder = Path(hf_hub_download(repo, "config.json", revision=revision)).parent
         _family(folder, repo)
-        for weights in _WEIGHTS:
+        for weights in WEIGHTS:
             snapshot_download(repo, revision=folder.name, allow_patterns=[*_SETTINGS, weights])
-            if _is_complete(folder):
+            if not (fault := fault_in(files_of(folder), repo)):
                 return folder
     except LabError:
         raise
+    except RemoteEntryNotFoundError:
+        fault = fault_in(_listed_on_the_hub(repo, revision), repo)
     except Exception as error:  # the Hub client raises a dozen unrelated types
         cause = first_line(error.__cause__ or error).removesuffix(": None")
         raise LabError(f"{repo} could not be downloaded ({cause}).") from error
-    raise LabError(f"{repo} lacks weights, tokenizer or preprocessor files.")
+    raise LabError(fault)
+
+
+def _listed_on_the_hub(repo: str, revision: str | None) -> list[str]:
+    from huggingface_hub import list_repo_files
+
+    try:
+        return list_repo_files(repo, revision=revision)
+    except Exception:  # it would only have made a refusal more exact
+        return []
 
 
 def _family(folder: Path, name: str) -> Family:
     try:
         kind = json.loads((folder / "config.json").read_bytes())["model_type"]
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise LabError(f"{name} has no readable config.json, so it is not a model.") from error
+        raise LabError(
+            f"{name} has a config.json that is damaged, or names no model_type."
+        ) from error
     if kind not in FAMILIES:
         raise LabError(f"{name} is a “{kind}” model; the lab runs {' and '.join(FAMILIES)}.")
     return FAMILIES[kind]
@@ -122,16 +139,5 @@ def _matching(folder: Path, patterns: list[str]) -> list[str]:
 
 
 def _model_files(folder: Path) -> list[str]:
-    weights = _matching(folder, _WEIGHTS[:1]) or _matching(folder, _WEIGHTS[1:])
+    weights = _matching(folder, WEIGHTS[:1]) or _matching(folder, WEIGHTS[1:])
     return _matching(folder, _SETTINGS) + weights
-
-
-def _is_complete(folder: Path) -> bool:
-    """An interrupted download leaves a snapshot with only some of its files."""
-    weights = _matching(folder, _WEIGHTS)
-    shards = re.search(r"-of-(\d+)", weights[0]) if weights else None
-    return bool(
-        len(weights) >= (int(shards[1]) if shards else 1)
-        and _matching(folder, ["*processor_config.json"])
-        and _matching(folder, ["tokenizer.json", "vocab.json", "*.model"])
-    )

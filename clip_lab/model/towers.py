@@ -65,6 +65,11 @@ class Towers:
             self._processor = transformers.AutoImageProcessor.from_pretrained(folder, backend="pil")
         except Exception as error:  # each file format has its own exceptions
             raise LabError(f"{checkpoint.name} cannot be loaded: {first_line(error)}.") from error
+        if adapted := [key for key in loaded["unexpected_keys"] if "lora_" in key.lower()]:
+            raise LabError(
+                f"{checkpoint.name} has an adapter among its weights ({min(adapted)}). Merge it "
+                "with peft's merge_and_unload(), and save the model again."
+            )
         if missing := loaded["missing_keys"]:
             raise LabError(f"{checkpoint.name} lacks weights, among them {min(missing)}.")
         self._only_thread = ThreadPoolExecutor(1, device) if device in ONE_THREAD_DEVICES else None

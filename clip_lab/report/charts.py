@@ -67,7 +67,8 @@ class Dial:
 
 
 def dial(turned: TurnedQuery) -> Dial:
-    shown = [point for point, _ in turned.ranking] + turned.space.people
+    queries = turned.space.queries
+    shown = [point for point, _ in turned.ranking] + queries
     points = sorted(list(dict.fromkeys(shown))[:_MOST_ARROWS], key=lambda point: point.angle)
     is_quarter = all(0 <= angle <= 90 for angle in (turned.angle, *(p.angle for p in points)))
     x, y, radius = (24, 336, 250) if is_quarter else (180, 180, 110)
@@ -75,9 +76,7 @@ def dial(turned: TurnedQuery) -> Dial:
     unit = radius / max(1, *lengths)
     labels = spaced([point.angle for point in points], math.degrees(17 / radius))
     arrows = [
-        Arrow(
-            point.name, point.angle, unit * length, label, point in turned.space.people, radius + 6
-        )
+        Arrow(point.name, point.angle, unit * length, label, point in queries, radius + 6)
         for point, length, label in zip(points, lengths, labels, strict=True)
     ]
     return Dial(x, y, radius, unit, is_quarter, arrows)

@@ -26,7 +26,7 @@ from clip_lab.retrieval.match import Match
 from clip_lab.retrieval.recall import Miss, Misses, RecallBySize
 from clip_lab.retrieval.robustness import Robustness
 from clip_lab.retrieval.search import ImageSearch, TextSearch
-from clip_lab.retrieval.toy import TurnedQuery
+from clip_lab.retrieval.toy import Cosines, TurnedQuery
 
 
 def as_data(result: Any) -> dict[str, Any]:
@@ -247,6 +247,7 @@ _FIELDS: dict[type, Any] = {
         },
         "seed": result.seed,
     },
+    Cosines: vars,
     TurnedQuery: lambda turn: {
         "ranking": [{"name": point.name, "score": score} for point, score in turn.ranking],
         "gold_rank": int(turn.ranks.ranks[0]),

@@ -82,8 +82,7 @@ def measure_recall(
     With `sample`, and in a huge gallery, only so many pictures and their captions are queries.
     """
     index.require_captions()
-    whole = len(index.items)
-    size = whole if size is None else limits.checked_count(size, "The gallery size", whole)
+    whole, size = len(index.items), checked_size(index, size)
     if sample is None and whole * len(index.captions) > _MOST_PAIRS:
         sample = SAMPLE
     vectors, caution = (index.pictures, index.caption_vectors, index.owners), index.caution
@@ -105,6 +104,11 @@ def measure_recall(
             f"text → image R@1 has the 95% interval {low:.1%}–{high:.1%}. {caution}"
         ).strip()
     return Recall(Provenance.of(model, index.collection), size, seed, *both, caution)
+
+
+def checked_size(index: Index, size: int | None) -> int:
+    whole = len(index.items)
+    return whole if size is None else limits.checked_count(size, "The gallery size", whole)
 
 
 def gallery_sizes(whole: int) -> list[int]:
@@ -148,7 +152,7 @@ def find_misses(
         caption, owner = index.captions[asked[query]], index.owners[asked[query]]
         scores = index.pictures @ index.caption_vectors[asked[query]]
         scores = np.where(dealt_into == dealt_into[owner], scores, -np.inf)
-        gold, winner = _best_of_each(scores, np.arange(len(scores)) == owner)
+        gold, winner = best_of_each(scores, np.arange(len(scores)) == owner)
         return Miss(
             caption,
             Hit(index.items[gold], int(recall.text_to_image.ranks[query]), float(scores[gold])),
@@ -160,7 +164,7 @@ def find_misses(
         picture = recall.image_to_text.pictures[query]
         scores = index.caption_vectors @ index.pictures[picture]
         scores = np.where(dealt_into[index.owners] == dealt_into[picture], scores, -np.inf)
-        places = _best_of_each(scores, index.owners == picture)
+        places = best_of_each(scores, index.owners == picture)
         gold, winner = (
             Hit(index.items[index.owners[at]], rank, float(scores[at]), index.captions[at])
             for at, rank in zip(places, (int(recall.image_to_text.ranks[query]), 1), strict=True)
@@ -176,6 +180,6 @@ def find_misses(
     )
 
 
-def _best_of_each(scores: np.ndarray, is_gold: np.ndarray) -> tuple[int, int]:
+def best_of_each(scores: np.ndarray, is_gold: np.ndarray) -> tuple[int, int]:
     gold, other = np.where(is_gold, scores, -np.inf), np.where(is_gold, -np.inf, scores)
     return int(gold.argmax()), int(other.argmax())

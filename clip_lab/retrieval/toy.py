@@ -12,7 +12,8 @@ from clip_lab.measures.ranking import top, unit
 from clip_lab.measures.recall import Ranks, rank_both_ways
 
 _PEOPLE = ("man", "woman")
-_QUERY_KINDS = frozenset({"text", "txt", "query", "caption", "prompt", "word"})
+_QUERY_KINDS = frozenset({"text", "txt", "query", "caption", "prompt", "word", "sentence"})
+_MOST_COLUMNS = 12
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,12 @@ class VectorTable:
         people = [point for point in self.people if point.is_text or not point.kind]
         others = [point for point in self.points if point not in people]
         return [point for point in others if not point.is_text] or others
+
+    @property
+    def queries(self) -> list[Point]:
+        """Every row that is not ranked can be the one that asks."""
+        ranked = set(self.gallery) - set(self.people)
+        return [point for point in self.points if point not in ranked]
 
     @property
     def is_flat(self) -> bool:
@@ -129,6 +136,33 @@ def effect_of_normalising(turned: TurnedQuery) -> str:
     return "Normalising changes the scores here, but not the order."
 
 
+@dataclass(frozen=True)
+class Cosines:
+    """Each row of a table against its first few queries, or with none against its first rows."""
+
+    names: list[str]
+    queries: list[str]
+    values: list[list[float]]  # [names, queries]
+
+    def __str__(self) -> str:
+        width = max(map(len, self.names))
+        lines = [" " * width + "".join(f"{query:>14.12}" for query in self.queries)] + [
+            f"{name:{width}}" + "".join(f"{value:14.4f}" for value in row)
+            for name, row in zip(self.names, self.values, strict=True)
+        ]
+        return "\n".join(lines)
+
+
+def cosines_of(space: VectorTable) -> Cosines:
+    points = list(space.points)
+    queries = (space.queries or points)[:_MOST_COLUMNS]
+    return Cosines(
+        [_title(point, points) for point in points],
+        [_title(point, points) for point in queries],
+        (_vectors(points) @ _vectors(queries).T).tolist(),
+    )
+
+
 def occupation_table(space: VectorTable) -> list[Lean]:
     """Each other row's cosine to "man" and to "woman"."""
     people = []
@@ -141,11 +175,15 @@ def occupation_table(space: VectorTable) -> list[Lean]:
     others = [point for point in others if point.kind.casefold() == "occupation"] or others
     if not others:
         raise LabError("The table has no rows besides “man” and “woman”.")
-    names = [point.name for point in others]
     return [
-        Lean(f"{point.name} ({point.kind})" if names.count(point.name) > 1 else point.name, *row)
+        Lean(_title(point, others), *row)
         for point, row in zip(others, (_vectors(others) @ _vectors(people).T).tolist(), strict=True)
     ]
+
+
+def _title(point: Point, among: list[Point]) -> str:
+    is_ambiguous = sum(each.name == point.name for each in among) > 1
+    return f"{point.name} ({point.kind})" if is_ambiguous else point.name
 
 
 def _vectors(points: list[Point]) -> np.ndarray:

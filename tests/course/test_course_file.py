@@ -31,7 +31,7 @@ def check(capsys, tiny_clip):
     ("text", "line", "says"),
     [
         ('# mine\ntitel = "A"', 2, "Did you mean “title”?"),
-        ("version = 2", 1, "version 1 only"),
+        ("version = 2", 1, "has version 2, and this CLIP Lab reads 1"),
         ('title = "A"\nviews = [\n "search",\n "probe/gird",\n]', 4, "Did you mean “probe/grid”?"),
         ('queries = "a dog"', 1, "must be a list"),
         ('\n[probe]\ntemplate = ["a {}"]', 3, "Did you mean “templates”?"),

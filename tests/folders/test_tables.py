@@ -237,7 +237,7 @@ def test_clutter_is_ignored_and_a_broken_picture_is_listed(folder, run):
         ("balance = [1]", "balance must be a list of names"),
         ("seed = 99999999999", "seed must be a whole number"),
         ('sample = "ten"', "sample must be a whole number"),
-        ("version = 2", "reads version 1"),
+        ("version = 2", "has version 2, and this CLIP Lab reads 1"),
         ("path = ", "not valid TOML"),
     ],
 )

@@ -80,6 +80,25 @@ def test_own_queries_take_the_captions_place(photos):
     assert len(photos.recall().text_to_image.ranks) == 16
 
 
+def test_any_of_a_querys_gold_pictures_is_a_hit():
+    texts = {"pets": [3, 2, 1, 0], "owl": [0, 4, 0, 3], "cat": [0, 5, 0, 0]}
+    photos = Gallery.from_vectors(
+        np.eye(4),
+        ids=["dog", "cat", "rat", "owl"],
+        embed_text=lambda some: [texts[it] for it in some],
+    )
+    queries = {"pets": ["cat", "dog"], "owl": "owl", "cat": ("cat",)}
+    as_series = pd.Series(["cat", "dog", "owl", "cat"], ["pets", "pets", "owl", "cat"])
+    for given in (queries, as_series):
+        recall = photos.recall(queries=given)
+        assert recall.text_to_image.ranks.tolist() == [1, 2, 1]
+        assert recall.image_to_text.ranks.tolist() == [1, 1, 1]  # "pets" is no rival to itself
+        assert recall.text_to_image.chance(1) == pytest.approx((2 + 1 + 1) / 12)
+    (miss,) = photos.misses(queries=queries).text_to_image
+    assert (miss.query, miss.gold.id, miss.winner.id) == ("owl", "owl", "cat")
+    assert photos.recall(size=1, queries=queries).text_to_image.recall(1) == 1
+
+
 @pytest.mark.parametrize(
     ("mistake", "says"),
     [

@@ -31,10 +31,8 @@ def test_shards_are_read_in_place_and_only_once(lab, tmp_path, monkeypatch, save
     save(folder / f"00001.{kind}", samples(20, 6))
     with pytest.raises(PictureError, match="changed after the gallery was opened"):
         photos.items[5].open()
-    read, samples_in = [], shards.samples_in
-    monkeypatch.setattr(
-        shards, "samples_in", lambda *it: read.append(it[0].name) or samples_in(*it)
-    )
+    read, listing = [], shards._listing
+    monkeypatch.setattr(shards, "_listing", lambda *it: read.append(it[2].name) or listing(*it))
     assert (len(lab.gallery(folder)), read) == (11, [f"00001.{kind}"])
 
 
@@ -43,7 +41,10 @@ def test_failed_downloads_and_damage_cost_only_themselves(run, tmp_path):
     rows[1] |= {"jpg": None, "status": "failed_to_download"}
     rows[2] |= {"jpg": b"<html>404</html>"}
     save_parquet(folder / "a.parquet", rows)
-    cut = save_tar(folder / "b.tar", samples(0, 6))  # which counts from 0 again
+    again = [
+        row | {"jpg": other["jpg"]} for row, other in zip(samples(0, 6), samples(9, 6), strict=True)
+    ]
+    cut = save_tar(folder / "b.tar", again)  # which counts from 0 again
     cut.write_bytes(cut.read_bytes()[: cut.read_bytes().index(b"000000003.jpg") + 700])
     (folder / "c.tar").write_bytes(b"not a tar")
     save_parquet(folder / "d.parquet", [{"url": "a"}])
@@ -51,7 +52,7 @@ def test_failed_downloads_and_damage_cost_only_themselves(run, tmp_path):
     reasons = {each["id"]: each["reason"] for each in index["skipped"]}
     assert index["gallery_size"] == 2 + 3
     assert index["notes"] == ["1 samples have no picture, as after a download that failed."]
-    assert reasons.pop("b.tar").endswith("Its first 3 pictures are used.")
+    assert reasons.pop("b.tar").endswith("3 of its pictures are used.")
     assert reasons.pop("c.tar").startswith("It is damaged")
     assert reasons.pop("d.parquet") == "It has no column of pictures."
     assert ["is not a picture" in each for each in reasons.values()] == [True]

@@ -8,11 +8,17 @@ from typing import Any
 
 from clip_lab import limits, tables
 from clip_lab.errors import LabError
+from clip_lab.gallery.cells import (
+    is_caption_name,
+    is_numbers,
+    starts_with_a_file,
+    usual_picture_column,
+)
 from clip_lab.gallery.labels import column_name
 from clip_lab.gallery.layouts import columns
 from clip_lab.gallery.layouts.columns import Record
-from clip_lab.gallery.layouts.folder import NAMES_NO_PICTURE, Folder, Table, some
-from clip_lab.gallery.matching import item_id, suffix, without_number
+from clip_lab.gallery.layouts.folder import NAMES_NO_PICTURE, Folder, Table
+from clip_lab.gallery.matching import item_id, some, suffix, without_number
 from clip_lab.pictures import SUFFIXES
 from clip_lab.text_files import lines_of, read_bytes, read_text
 
@@ -46,7 +52,7 @@ def _find_start(folder: Folder, rows: Sequence[tables.Row]) -> int | None:
         if usual is not None and any(map(_has_picture_suffix, cells)):
             break
         is_wider = usual is None or _width(cells) > _width(rows[usual][1])
-        if columns.usual_file_column(cells) and is_wider:
+        if usual_picture_column(cells) and is_wider:
             usual = position
     if usual is not None:
         return usual
@@ -64,10 +70,8 @@ def _has_picture_suffix(cell: str) -> bool:
 
 
 def _is_header(folder: Folder, cells: Sequence[str]) -> bool:
-    is_data = (
-        _is_picture(folder, it) or _has_picture_suffix(it) or columns.is_numbers(it) for it in cells
-    )
-    return bool(columns.usual_file_column(cells)) or not any(is_data)
+    is_data = (_is_picture(folder, it) or _has_picture_suffix(it) or is_numbers(it) for it in cells)
+    return bool(usual_picture_column(cells)) or not any(is_data)
 
 
 def _width(cells: Sequence[str]) -> int:
@@ -93,7 +97,7 @@ def _records(folder: Folder, name: str) -> list[Record]:
             records.append((f"row {number}", _cells(names, cells)))
         except LabError as error:
             odd.append((f"row {number}", str(error)))
-    texts = columns.caption_columns(folder, records, columns.file_column(folder, records))
+    texts = columns.caption_columns(folder, records, columns.file_column(folder, records)).names
     if names[-1] not in texts:  # else the rest of such a line is its caption
         hint = f"it has too many cells. Put quotes around any cell that holds “{table.delimiter}”."
         odd += [(f"row {number}", hint) for number in table.too_long]
@@ -113,7 +117,7 @@ def _cells(names: Sequence[str], cells: Sequence[str]) -> dict[str, Any]:
     for position, (name, cell) in enumerate(zip(names, cells, strict=True)):
         if not name and cell and fields:
             raise LabError(f"“{cell:.40}” stands in a column with no header.")
-        if name in fields and columns.is_caption_name(name):
+        if name in fields and is_caption_name(name):
             name = f"{name}_{position}"
         elif name and fields.get(name, cell) != cell:
             raise LabError(f"two columns are called “{name}”, and they differ.")
@@ -126,11 +130,11 @@ def _named_by_content(folder: Folder, records: list[Record]) -> list[Record]:
     """With no header, words beside a picture are its caption, and numbers mean nothing."""
     files = columns.file_column(folder, records) or ""
     others = [name for name in records[0][1] if name != files] if records and files else []
-    if len(others) == 1 and not all(columns.is_numbers(cells[others[0]]) for _, cells in records):
+    if len(others) == 1 and not all(is_numbers(cells[others[0]]) for _, cells in records):
         return [
             (place, {"file": cells[files], "caption": cells[others[0]]}) for place, cells in records
         ]
-    return records if files and columns.caption_columns(folder, records, files) else []
+    return records if files and columns.caption_columns(folder, records, files).names else []
 
 
 def _line_records(folder: Folder, name: str) -> list[Record]:
@@ -145,14 +149,14 @@ def _line_records(folder: Folder, name: str) -> list[Record]:
     start = next((at for at, it in enumerate(rows) if _looks_like_a_file(folder, it[1])), len(rows))
     body = rows[start:]
     rests = [rest for _, file, rest in body if rest and _looks_like_a_file(folder, file)]
-    rests = [rest for rest in rests if not columns.starts_with_a_file(rest)]
+    rests = [rest for rest in rests if not starts_with_a_file(rest)]
     if len(rests) <= len(body) / 2:
         return []
-    if not all(map(columns.is_numbers, rests)):
+    if not all(map(is_numbers, rests)):
         return [(f"row {number}", {"file": file, "caption": rest}) for number, file, rest in body]
     count = len(rests[0].split())
     header = " ".join(rows[start - 1][1:]).split()[-count:] if start else []
-    if len(header) != count or any(map(columns.is_numbers, header)):
+    if len(header) != count or any(map(is_numbers, header)):
         return []
     names = ["file", *map(column_name, header)]
     return [

@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from clip_lab.gallery.layouts.folder import Entry, Folder, Table, some
+from clip_lab.gallery.layouts.folder import Entry, Folder, Table
+from clip_lab.gallery.matching import some
 
 _NAME = re.compile(r"(\d{1,3})_([01])_([0-4])_\d{14,17}\s*\.")
 _LFW = re.compile(r"(?i)(^|/)lfw[^/]*/.*_\d{4}\.jpg$")

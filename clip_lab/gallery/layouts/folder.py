@@ -1,11 +1,11 @@
 """What a layout is given, and what it gives back."""
 
 import posixpath
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from clip_lab.gallery.matching import FileMatcher, item_id, stem, suffix
+from clip_lab.gallery.matching import FileMatcher, stem, suffix
 from clip_lab.gallery.recipes import Recipe
 from clip_lab.pictures import SUFFIXES
 
@@ -58,9 +58,3 @@ class Folder:
 
     def is_meant_as_table(self, name: str) -> bool:
         return name == self.recipe.table or stem(posixpath.basename(name)) in _USUAL_NAMES
-
-
-def some(names: Iterable[str]) -> str:
-    names = list(names)
-    more = f" and {len(names) - 10:,} more" if len(names) > 10 else ""
-    return ", ".join(map(item_id, names[:10])) + more

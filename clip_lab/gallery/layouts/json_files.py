@@ -2,13 +2,18 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from clip_lab import limits
 from clip_lab.errors import LabError
-from clip_lab.gallery.labels import column_name
+from clip_lab.gallery.cells import (
+    DEEPEST,
+    flattened,
+    is_caption_name,
+    reads_as_sentence,
+    usual_picture_column,
+)
 from clip_lab.gallery.layouts import columns
 from clip_lab.gallery.layouts.columns import Record
 from clip_lab.gallery.layouts.folder import Folder, Table
@@ -17,7 +22,6 @@ from clip_lab.json_text import parse_json
 from clip_lab.pictures import SUFFIXES
 from clip_lab.text_files import lines_of, read_text
 
-_DEEPEST = 6
 _SPLIT = re.compile(r"(train|val|test|dev|restval)(ing|id|idation)?\d*$")
 _COCO_BOOKKEEPING = re.compile(r"(.*_)?(id|url)|width|height|license|date_captured")
 
@@ -68,42 +72,13 @@ def _check_size(rows: int = 0, cells: int = 0) -> None:
         raise _TooLarge(f"has more than {limits.FOLDER_TABLE.cells:,} cells.")
 
 
-def flattened(record: Any, depth: int = 0) -> dict[str, Any]:
-    """One row. An object's fields join it, and a list of objects gives its longest texts."""
-    fields = dict(enumerate(record, 1)) if isinstance(record, list) else record
-    cells: dict[str, Any] = {}
-    for key, value in fields.items() if isinstance(fields, dict) else ():
-        name = column_name(key) if isinstance(key, str) else f"column_{key}"
-        if isinstance(value, dict) and columns.is_caption_name(name):
-            cells[name] = _longest_texts([value])
-        elif isinstance(value, dict) and depth < _DEEPEST:
-            for inner, cell in flattened(value, depth + 1).items():
-                cells[f"{name}_{inner}" if inner in fields or inner in cells else inner] = cell
-        elif isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
-            cells[name] = _longest_texts(value)
-        else:
-            cells[name] = value
-    return cells
-
-
-def _longest_texts(objects: list[dict[str, Any]]) -> list[str]:
-    """In a dialogue, the question is no caption."""
-    answers = [it for it in objects if it.get("from", it.get("role")) not in ("human", "user")]
-    texts = [{key: it for key, it in each.items() if isinstance(it, str)} for each in answers]
-    lengths: Counter[str] = Counter()
-    for each in texts:
-        lengths.update({key: len(text) for key, text in each.items()})
-    best = max(lengths, key=lambda key: (columns.is_caption_name(key), lengths[key]), default="")
-    return [each[best] for each in texts if best in each]
-
-
 def _records(folder: Folder, value: Any, depth: int = 0) -> list[Record]:
     """Those of the first shape that names pictures, here or further in."""
     for shape in (_listed, _joined, _by_picture, _by_class, _by_column, _listed_by_key):
         records = shape(folder, value)
         if records and columns.file_column(folder, records):
             return records
-    if not isinstance(value, dict) or depth == _DEEPEST:
+    if not isinstance(value, dict) or depth == DEEPEST:
         return []
     parts = {
         key: _records(folder, it, depth + 1)
@@ -160,16 +135,14 @@ def _joined(_folder: Folder, value: Any) -> list[Record]:
     images, annotations = ([flattened(it) for it in each] for each in lists)
     records = {}
     for at, image in enumerate(images):
-        file = image.pop(columns.usual_file_column(list(image)) or "coco_url", None)
+        file = image.pop(usual_picture_column(list(image)) or "coco_url", None)
         kept = {name: it for name, it in image.items() if not _COCO_BOOKKEEPING.fullmatch(name)}
         records[str(image.get("id", at))] = {"file_name": file, **kept}
     for annotation in annotations:
         key = str(annotation.get("image_id"))
         record = records.setdefault(key, {"file_name": key})
         for name, text in annotation.items():
-            if isinstance(text, str) and (
-                columns.is_caption_name(name) or columns.reads_as_sentence(text)
-            ):
+            if isinstance(text, str) and (is_caption_name(name) or reads_as_sentence(text)):
                 if not isinstance(record.setdefault(name, []), list):  # the image has its own
                     record[name] = [record[name]]
                 record[name].append(text)

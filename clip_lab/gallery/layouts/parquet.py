@@ -5,9 +5,9 @@ from typing import Any
 
 from clip_lab import limits
 from clip_lab.errors import first_line
+from clip_lab.gallery.cells import flattened
 from clip_lab.gallery.layouts import columns
 from clip_lab.gallery.layouts.folder import Folder, Table
-from clip_lab.gallery.layouts.json_files import flattened
 
 _BATCH_ROWS = 256
 
@@ -17,7 +17,7 @@ def read(folder: Folder) -> Iterator[Table]:
         import pyarrow as pa
         import pyarrow.parquet as pq
 
-        from clip_lab.gallery.shard_formats import holds_bytes
+        from clip_lab.gallery.parquet_samples import holds_bytes
 
         try:
             with pq.ParquetFile(folder.path / name) as file:

@@ -8,10 +8,13 @@ from typing import Any
 
 from clip_lab import limits
 from clip_lab.errors import LabError
+from clip_lab.gallery.cells import (
+    flattened,
+    is_numbers,
+)
 from clip_lab.gallery.labels import BOOKKEEPING, column_name, tidy
 from clip_lab.gallery.layouts import columns
 from clip_lab.gallery.layouts.folder import Entry, Folder, Table
-from clip_lab.gallery.layouts.json_files import flattened
 from clip_lab.gallery.matching import item_id, stem, suffix
 from clip_lab.json_text import parse_json
 from clip_lab.pictures import SUFFIXES
@@ -98,7 +101,7 @@ def _from_texts(folder: Folder, texts: dict[str, tuple[str, list[str]]]) -> Iter
     """A line is a caption. Lines of numbers are boxes, each of a class."""
     worded, boxes = dict[str, Entry](), dict[str, Entry]()
     for name, (picture, lines) in texts.items():
-        kind = boxes if lines and all(map(columns.is_numbers, lines)) else worded
+        kind = boxes if lines and all(map(is_numbers, lines)) else worded
         if lines and picture not in kind:
             kind[picture] = Entry(item_id(name), picture, lines)
         elif lines:
@@ -140,8 +143,8 @@ def _from_objects(folder: Folder, objects: dict[str, tuple[str, Any]]) -> Iterat
         records.append((item_id(name), flattened(fields) | {"": picture}, plain - BOOKKEEPING))
     texts = columns.caption_columns(folder, [record[:2] for record in records], "")
     kept = [
-        (place, {key: cell for key, cell in cells.items() if key in {"", *texts, *plain}})
+        (place, {key: cell for key, cell in cells.items() if key in {"", *texts.names, *plain}})
         for place, cells, plain in records
     ]
     if entries := columns.entries_of(folder, kept, "", texts, "the JSON files"):
-        yield Table(entries, f"{columns.described(texts)} of a JSON file for each picture")
+        yield Table(entries, f"{texts} of a JSON file for each picture")

@@ -70,8 +70,9 @@ class ToyTab(Tab[ToySettings]):
             leans, no_table = toy.occupation_table(space), ""
         except LabError as error:
             leans, no_table = [], str(error)
+        cosines = toy.cosines_of(space)
         shown = {"turn": turn, "effect": effect, "leans": leans, "no_table": no_table}
-        return View("toy.html", {"space": space, **shown}).of(turn or space)
+        return View("toy.html", {"space": space, "cosines": cosines, **shown}).of(turn or cosines)
 
     def shared_as(self, settings: ToySettings, visit: Visit) -> Hashable:
         return settings

@@ -1,0 +1,72 @@
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from clip_lab.errors import LabError
+from clip_lab.gallery.recipes import find_recipe
+from clip_lab.gallery.sources import load_collection
+from clip_lab.pictures import encoded, file_key
+from tests.sources.tars import save_members
+from tests.support import blotches
+
+A, B, C = (encoded(blotches(seed), "PNG") for seed in range(3))
+
+
+def read(place):
+    """Each picture's captions, and what was skipped."""
+    found = load_collection(find_recipe(place))
+    files = {file_key(file): file for file in (A, B, C)}
+    assert all(item.open().size == (96, 72) for item in found.items)
+    captions = {files[item.key]: item.captions for item in found.items}
+    return captions, [each.id.partition(": ")[2] or each.reason for each in found.skipped]
+
+
+NAMINGS = [
+    ("{}.png", "{}.txt"),
+    ("shot at 10.{}.07.png", "shot at 10.{}.07.txt"),
+    ("./x/{}.png", "./x/{}.png.txt"),
+    ("images/{}.png", "texts/{}.caption"),
+    ("{}.image.png", "{}.txt"),
+    ("{}.png", "{}.caption.txt"),
+]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
+@given(st.sampled_from(NAMINGS), st.permutations(range(6)), st.uuids())
+def test_files_pair_up_by_name_in_any_order(tmp_path, naming, order, name):
+    members = [(naming[0].format(at), file) for at, file in enumerate([A, B, C])]
+    members += [(naming[1].format(at), f"text {at}") for at in range(3)]
+    tar = save_members(tmp_path / f"{name}.tar", [members[at] for at in order])
+    assert read(tar) == ({A: ("text 0",), B: ("text 1",), C: ("text 2",)}, [])
+
+
+def test_a_caption_whose_picture_is_gone_goes_to_no_other(tmp_path):
+    members = [("at 10.15.png", A), ("at 10.16.txt", "lost"), ("at 10.17.png", B)]
+    assert read(save_members(tmp_path / "a.tar", members)) == ({A: (), B: ()}, ["at 10.16.txt"])
+
+
+def test_what_goes_unused_is_listed(tmp_path):
+    members = [("0.mask.png", B), ("0.png", A), ("0.txt", "café".encode("utf-16"))]
+    members += [("0.json", "{"), ("metadata.csv", "a,b"), ("1.png", ["nowhere"])]
+    captions, skipped = read(save_members(tmp_path / "a.tar", members))
+    assert captions == {A: ("café",)}
+    assert sorted(skipped) == ["0.json", "0.mask.png", "1.png", "metadata.csv"]
+    assert read(f"{tmp_path / 'a.tar'}?image=mask.png")[0] == {B: ("café",)}
+    with pytest.raises(LabError, match="a.tar: There is no column “txet”"):
+        read(f"{tmp_path / 'a.tar'}?caption=txet")
+
+
+def test_joined_tars_and_hard_links(tmp_path):
+    first = save_members(tmp_path / "1", [("0.png", A)])
+    members = [("0.txt", "b"), ("0.png", B), ("1.png", ["0.png"]), ("1.txt", "b again")]
+    (tmp_path / "a.tar").write_bytes(first.read_bytes() + save_members(first, members).read_bytes())
+    assert read(tmp_path / "a.tar") == ({A: (), B: ("b", "b again")}, [])
+    items = load_collection(find_recipe(tmp_path / "a.tar")).items
+    assert [item.id for item in items] == ["0", "0 (2)"]
+
+
+def test_a_broken_header_is_reported_and_costs_one_file(tmp_path):
+    tar = save_members(tmp_path / "a.tar", [("a.png", A), ("b.png", B), ("c.png", C)])
+    tar.write_bytes(tar.read_bytes().replace(b"b.png", b"?.png"))
+    captions, (reason,) = read(tar)
+    assert list(captions) == [A, C] and reason.startswith("It is damaged")
