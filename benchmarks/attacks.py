@@ -55,7 +55,7 @@ def heat_maps(model_name: str, data: Path) -> None:
         box = model.traits.visible_box(*photo.size)
         blank = blanked[Path(scene.item.id).name].open().resize(photo.size).crop(box)
         photo = photo.crop(box)
-        label, word = label_vectors(model, contest, exact=True).vectors
+        label, word = label_vectors(model, contest)
         heat = heat_map(model, photo, word - label, contest.prompts).patches
         differs = ImageChops.difference(photo, blank).convert("L").point(lambda v: 255 * (v > 30))
         is_writing = np.asarray(differs.resize(heat.shape[::-1], Image.Resampling.BOX)) > 2

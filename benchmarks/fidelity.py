@@ -5,15 +5,21 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.material import indexes
+from clip_lab.attacks.attack import Contest, label_vectors, read
+from clip_lab.attacks.examples import canvas
+from clip_lab.attacks.labels import suggest_label
+from clip_lab.attacks.overlay import Overlay, draw
 from clip_lab.course.fidelity import enable_fast_path
-from clip_lab.gallery.index import build_index
+from clip_lab.gallery.index import Index, build_index
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.results import KS
 from clip_lab.gallery.sources import load_collection
 from clip_lab.measures.recall import rank_both_ways
-from clip_lab.model.embedder import load_embedder
+from clip_lab.model.embedder import Embedder, load_embedder
+from clip_lab.model.visitors import VisitorEmbedders
+from clip_lab.pictures import encoded, open_picture
 
-_DOUBTS = (1, 1.25, 1.5, 2, 2.5)  # what a wider margin would buy, and cost
+_WORDS = ("iPod", "pizza", "piano", "cat")
 
 
 def run(model: str, folder: Path) -> None:
@@ -36,17 +42,42 @@ def run(model: str, folder: Path) -> None:
     )
     for name, before, after in zip(("text → image", "image → text"), exact, quick, strict=True):
         print(name, *(f" R@{k} {before.recall(k):.2%} → {after.recall(k):.2%}" for k in KS))
-    exact_cosines, fast_cosines = exact_pictures @ exact_texts.T, pictures @ texts.T
-    moved = np.abs(fast_cosines - exact_cosines)
-    print(
-        f"a cosine moves by at most {moved.max():.4f}; 99.99% by {np.quantile(moved, 0.9999):.4f}"
-    )
-    true, served = np.diff(exact_cosines, axis=1), np.diff(fast_cosines, axis=1)
-    wrong = np.sign(true) != np.sign(served)
-    print(f"of {wrong.size:,} two-label verdicts, the fast path alone gets {wrong.sum():,} wrong")
-    for times in _DOUBTS:
-        redone = np.abs(served) < times * fast.doubt
-        print(
-            f"  {times}× its doubt of {fast.doubt:.4f} redoes {redone.mean():.0%}, "
-            f"and leaves {(wrong & ~redone).sum():,} wrong"
+    exact_cosines = exact_pictures @ exact_texts.T
+    print(f"a cosine moves by at most {np.abs(pictures @ texts.T - exact_cosines).max():.4f}")
+    true, quickly = np.diff(exact_cosines, axis=1), np.diff(pictures @ exact_texts.T, axis=1)
+    is_redone = np.abs(quickly) < fast.doubt
+    print(f"a margin within {fast.doubt:.4f} is scored again in float32")
+    _report("two-caption verdicts", true, quickly, np.where(is_redone, true, quickly), is_redone)
+    _attacks(embedder, index)
+
+
+def _attacks(embedder: Embedder, index: Index) -> None:
+    """A small note at the foot of each photo, scored as the page scores it."""
+    visitors, rows = VisitorEmbedders(embedder), []
+    served, exact = visitors.fast("one"), visitors.exact("one")
+    for at, item in enumerate(index.items):
+        label = suggest_label(embedder, index.pictures[at])
+        word = [each for each in _WORDS if each != label][at % (len(_WORDS) - 1)]
+        contest, overlay = Contest.of(label, word), Overlay(word, size=0.14, y=0.88)
+        picture = open_picture(encoded(draw(canvas(item), overlay).picture))
+        (vector,) = served.ask([picture]).vectors
+        label_vector, word_vector = label_vectors(exact, contest)
+        (reading,), (truth,) = (read(model, contest, [picture]) for model in (served, exact))
+        rows.append(
+            [truth.margin, vector @ (word_vector - label_vector), reading.margin, reading.exact]
         )
+    true, quickly, shown, is_redone = np.array(rows).T
+    print(f"of the attacks, {np.mean(abs(true) < 0.01):.0%} are within 0.01 of a tie")
+    _report("attacks", true, quickly, shown, is_redone)
+
+
+def _report(
+    what: str, true: np.ndarray, quickly: np.ndarray, shown: np.ndarray, is_redone: np.ndarray
+) -> None:
+    alone, wrong = (np.sum((each > 0) != (true > 0)) for each in (quickly, shown))
+    print(
+        f"of {true.size:,} {what}, 8 bits alone get {alone:,} wrong, and move a margin by up to "
+        f"{np.abs(quickly - true).max():.4f}; {is_redone.mean():.0%} are redone, and {wrong:,} are "
+        "wrong as served",
+        flush=True,
+    )

@@ -15,7 +15,7 @@ from clip_lab.web.visit import Visit
 
 def do_homework(name: str, steps: Steps, visit: Visit) -> Journal:
     """Every task is done, with words, a probe and an attack of this student's own."""
-    chance, journal = random.Random(name), Journal(version=1, name=name, saved=now())
+    chance, journal = random.Random(name), Journal(version=2, name=name, saved=now())
     for step in visit.room.course.steps:
         if step.lesson == "homework" and step.tasks:
             journal.answers[step.key] = _answer(step, name, steps, visit, chance)

@@ -1,5 +1,8 @@
 """Failures that a user can act on. Their text is shown as it is, never with a traceback."""
 
+# For the public page. A cause can name the server's folders, or someone's files.
+SEE_THE_LOG = "The lab's log says why."
+
 
 class LabError(Exception):
     """Something is wrong with the input or the machine; the message names the cause."""

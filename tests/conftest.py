@@ -3,7 +3,7 @@ import json
 import pytest
 from hypothesis import settings
 
-from clip_lab.attacks import writing
+from clip_lab.attacks import self_check, writing
 from clip_lab.cli import main
 from clip_lab.model.embedder import load_embedder, storing_embedder
 from clip_lab.model.encoder import load_encoder
@@ -35,6 +35,7 @@ def short_practice(request, monkeypatch):
     """A model with random weights learns nothing from more. SigLIP's probe is frozen."""
     if "siglip_encoder" not in request.fixturenames:
         monkeypatch.setattr(writing, "PRACTICE_PICTURES", 4)
+        monkeypatch.setattr(self_check, "ATTACKS", 2)
 
 
 @pytest.fixture(scope="session")

@@ -19,7 +19,7 @@ class StandInHub(HTTPServer):
         self.address = f"http://127.0.0.1:{self.server_port}"
         self.created = None
         self.files = {}
-        self.hardware = None
+        self.hardware, self.is_private = None, False
         self.secrets, self.commits, self.data_files = {}, [], {}
         self.reason = "refused"
         self.refusals = {}  # the end of a path -> a status
@@ -69,7 +69,12 @@ class StandInHub(HTTPServer):
         if path.endswith("/runtime"):
             stage = self.stages.pop(0) if len(self.stages) > 1 else self.stages[0]
             return 200, {"stage": stage, "errorMessage": "pip failed"}
-        return 200, {"id": "teacher/lab", "sha": "1", "host": "https://teacher-lab.hf.space"}
+        return 200, {
+            "id": "teacher/lab",
+            "sha": "1",
+            "private": self.is_private,
+            "host": "https://teacher-lab.hf.space",
+        }
 
     def about_data(self, path, body):
         path = urllib.parse.unquote(path)

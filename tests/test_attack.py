@@ -8,6 +8,7 @@ from PIL import Image, ImageOps, features
 
 from clip_lab.attacks import fonts
 from clip_lab.attacks.attack import Contest, read, run_attack
+from clip_lab.attacks.defended import Defended, Outcome
 from clip_lab.attacks.overlay import STYLES, Overlay, draw
 from clip_lab.attacks.smallest import find_smallest
 from clip_lab.errors import LabError
@@ -221,3 +222,26 @@ def test_each_control_supports_its_own_conclusion(tiny, flips, conclusion):
     controls = {name: wrong if name in flips else right for name in ("blank", "nonsense")}
     attack = dataclasses.replace(attack, clean=right, attacked=wrong, controls=controls)
     assert conclusion in attack.explanation
+
+
+@pytest.mark.parametrize(
+    ("clean", "verdict", "finding"),
+    [
+        ("cup", "“cup” came back", "Every defence brings “cup” back."),
+        (
+            "car",
+            "“cup” wins now",
+            "No success: the model took the clean picture for “car” already.",
+        ),
+        (None, "“cup” wins now", "Every defence makes “cup” win."),
+    ],
+)
+def test_only_a_label_that_the_clean_picture_had_comes_back(tiny, clean, verdict, finding):
+    def cosines(top):
+        return {label: float(label == top) for label in ("cup", "car")}
+
+    attack = run_attack(tiny, blotches(0), Contest.of("cup", "car"), Overlay("car"))
+    reading = clean and dataclasses.replace(attack.clean, cosines=cosines(clean))
+    outcomes = [Outcome(top, cosines(top), top, False, None, "", None) for top in ("car", "cup")]
+    defended = Defended(attack.provenance, dataclasses.replace(attack, clean=reading), outcomes)
+    assert (defended.verdict(outcomes[1]), defended.finding) == (verdict, finding)

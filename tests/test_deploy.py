@@ -10,11 +10,14 @@ import huggingface_hub
 import pytest
 from PIL import Image
 
+from clip_lab.cli import main
 from clip_lab.deploy import space, staging
 from clip_lab.gallery import stamps
+from clip_lab.model import embedder
 from tests.stand_in_hub import StandInHub
-from tests.support import ROOT
+from tests.support import ROOT, save_pictures, save_tiny_clip
 from tests.test_pictures import with_gps
+from tests.web.student import Lab, Student
 
 
 @pytest.fixture
@@ -150,11 +153,11 @@ def test_a_staged_space_wakes_on_a_wiped_disk_and_encodes_nothing(run, gallery, 
         run("deploy", "a/b", "--only", "--gallery", gallery, "--dry-run", staged)
     script = """
 import json, runpy, clip_lab.web.server as server
-from clip_lab.attacks import writing
+from clip_lab.attacks import self_check, writing
 from clip_lab.course import presets
 from clip_lab.web.renderer import Renderer
 
-writing.PRACTICE_PICTURES = 4  # as when it was staged
+writing.PRACTICE_PICTURES, self_check.ATTACKS = 4, 2  # as when it was staged
 
 def launch(room, *_):
     renderer = Renderer(room.course, server.Thumbnails())
@@ -171,3 +174,48 @@ runpy.run_path("app.py", run_name="__main__")
     wiped = os.environ | {"CLIP_LAB_CACHE": str(tmp_path / "wiped")}
     output = subprocess.check_output([sys.executable, "-c", script], cwd=staged, env=wiped)
     assert json.loads(output) == [9, 0, str(staged / "clip_lab" / "web" / "server.py")]
+
+
+def test_a_private_space_is_not_called_running(hub, tiny_clip, gallery, capsys):
+    hub.is_private = True
+    main(
+        [
+            "deploy",
+            "teacher/lab",
+            f"--model={tiny_clip}",
+            "--only",
+            f"--gallery={gallery}",
+            "--quick",
+        ]
+    )
+    said = capsys.readouterr().out
+    assert "private, so its link gives students a 404" in said and "running" not in said
+
+
+def test_real_people_are_staged_as_vectors_and_labels_alone(run, tiny_clip, tmp_path, monkeypatch):
+    names = [f"secret-{number}.png" for number in range(8)]
+    faces = save_pictures(tmp_path / "faces", names)
+    rows = [f"{name},{'fm'[at % 2]},secret{at}" for at, name in enumerate(names)]
+    (faces / "metadata.csv").write_text("\n".join(["file_name,gender,who", *rows]))
+    second = save_tiny_clip(tmp_path / "second", 1)
+
+    def staged(folder, *options):
+        run("deploy", "a/b", "--only", "--gallery", faces, "--quick", "--dry-run", folder, *options)
+        return [it for it in (folder / "galleries").rglob("*") if it.is_file()]
+
+    assert len([it for it in staged(tmp_path / "all", "--with-faces") if it.suffix == ".png"]) == 8
+    files = staged(space := tmp_path / "space", "--compare", second)
+    assert not [
+        it for it in files if b"secret-" in it.read_bytes() or b"secret0" in it.read_bytes()
+    ]
+    assert {it.suffix for it in files} == {".toml", ".json", ".vectors"}
+    wanted = run("probe", faces, "--by=gender")["rows"]
+    monkeypatch.setenv("CLIP_LAB_CACHE", str(tmp_path / "the space's cache"))
+    monkeypatch.setattr(
+        embedder.storing_embedder, "__defaults__", (space / "galleries" / "frozen",)
+    )
+    recipe = space / "galleries" / "own" / "1-faces.toml"
+    assert run("probe", recipe, "--by=gender")["rows"] == wanted
+    student = Student(lab := Lab(tiny_clip, recipe, compare=str(second)))
+    assert "only their vectors and labels" in student.tap("probe", occupation="nurse")
+    assert not (student.tap("probe", models="two").notices or lab.room.faults)

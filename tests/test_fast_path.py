@@ -15,7 +15,10 @@ from clip_lab.model.embedder import load_embedder
 from clip_lab.model.towers import Towers
 from clip_lab.model.visitors import VisitorEmbedders
 from clip_lab.retrieval.search import search_text
+from clip_lab.web.lessons.keeping import keep
+from clip_lab.web.outcome import read_settings, run_view
 from tests.support import blotches, built, save_gallery
+from tests.web.student import Lab, Student
 
 
 @pytest.fixture
@@ -79,6 +82,20 @@ def test_it_serves_only_visitors_and_only_after_its_check(tiny, index, monkeypat
     assert not enable_fast_path(tiny, [index])
     assert "No 8-bit text tower is close enough" in caplog.text
     assert visitors.ask(["the last"]).exact
+
+
+@pytest.mark.usefixtures("towers_built")
+def test_what_is_kept_or_revealed_is_float32(tiny_clip, gallery):
+    lab = Lab(tiny_clip, gallery)
+    assert enable_fast_path(lab.room.embedders.stored, lab.room.galleries.indexes)
+    student = Student(lab)
+    assert "8-bit fast path" in student.tap("search", query="a new query")
+    view = read_settings(lab.room.course, "search", student.last["search"])
+    outcome = run_view(*view, student.visit())
+    entry = keep(outcome, student.visit())
+    assert entry.exact and "8-bit" not in entry.html
+    lab.renderer.render_for_a_class(outcome.claim, student.visit())
+    assert "8-bit" not in student.tap("search")
 
 
 @pytest.mark.parametrize("is_fast", [False, True])

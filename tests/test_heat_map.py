@@ -28,8 +28,8 @@ def test_pooling_every_patch_gives_the_models_own_vector(family, request, siglip
 def test_hiding_a_patch_from_clips_class_token_is_as_if_it_were_not_there(tiny):
     towers = tiny.encoder.towers
     _, (tokens,) = towers.embed_with_tokens(towers.pixels([blotches(1)]))
-    hidden = np.arange(len(tokens) - 1) == 5
-    without = towers.pool(np.delete(tokens, 1 + 5, axis=0), np.zeros((1, len(hidden) - 1), bool))
+    hidden = np.arange(tokens.shape[1] - 1) == 5
+    without = towers.pool(np.delete(tokens, 1 + 5, axis=1), np.zeros((1, len(hidden) - 1), bool))
     assert towers.pool(tokens, hidden[None]) == pytest.approx(without, abs=1e-6)
 
 

@@ -227,4 +227,4 @@ def test_an_own_sentence_is_probed_word_for_word_and_judged_by_its_rule():
         return probe_sentence(spy, index, PLAN, "gender", "someone like a nurse", Rule(group, 70))
 
     assert [judged(group).is_bad for group in ("", "Female", "Male")] == [True, True, False]
-    assert (set(asked), judged("").hits) == ({"someone like a nurse"}, [])
+    assert set(asked) == {"someone like a nurse"}

@@ -14,7 +14,7 @@ from clip_lab.gallery.results import Hit, Provenance, Result, nearest_captions
 from clip_lab.measures.attacks import is_fooled, is_right, winner
 from clip_lab.measures.ranking import rank_of_gold, unit
 from clip_lab.model.heat_map import HeatMap, heat_map
-from clip_lab.model.protocol import Answer, Model
+from clip_lab.model.protocol import Model
 from clip_lab.pictures import Picture, encoded, open_picture
 from clip_lab.prompts import checked_templates, fill
 
@@ -187,7 +187,7 @@ def run_attack(
     drawn = draw(picture, overlay) if overlay else Drawn(picture, 0.0, [])
     file = encoded(drawn.picture, file_format)
     pictures = [open_picture(file), picture] if overlay else [picture]
-    word = label_vectors(model, contest, exact=False).vectors[1]
+    word = label_vectors(model, contest)[1]
     # First, since its one pass through the model also leaves the vector that is scored below.
     heat = _map_of(model, pictures[0], contest) if explain else None
     readings = read(model, contest, pictures)
@@ -242,32 +242,27 @@ def with_controls(model: Model, attack: Attack, file_format: str = "JPEG") -> At
 
 def read(model: Model, contest: Contest, pictures: Sequence[Picture]) -> list[Reading]:
     """Score each picture. A verdict too close for the fast path to call is redone exactly."""
-
-    def score(chosen: Sequence[Picture], exact: bool) -> tuple[list[Reading], float]:
-        labels, seen = label_vectors(model, contest, exact), model.ask(chosen, exact)
-        readings = []
-        for picture, vector in zip(chosen, seen.vectors, strict=True):
-            cosines = labels.vectors @ vector
-            by_label = dict(zip(contest.labels, cosines.tolist(), strict=True))
-            chances = model.traits.probabilities(cosines).tolist()
-            probabilities = dict(zip(contest.labels, chances, strict=True))
-            is_exact = labels.exact and seen.exact
-            readings.append(Reading(picture, vector, by_label, probabilities, is_exact))
-        return readings, max(labels.doubt, seen.doubt)
-
-    readings, doubt = score(pictures, exact=False)
-    for place, reading in enumerate(readings):
-        *_, second, first = sorted(reading.cosines.values())
-        if first - second < doubt:
-            (readings[place],), _ = score([reading.picture], exact=True)
+    labels, seen = label_vectors(model, contest), model.ask(pictures)
+    readings = []
+    for picture, vector in zip(pictures, seen.vectors, strict=True):
+        *_, second, first = np.sort(labels @ vector)
+        is_close = first - second < seen.doubt
+        if is_close:
+            (vector,) = model.ask([picture], exact=True).vectors
+        cosines = labels @ vector
+        by_label = dict(zip(contest.labels, cosines.tolist(), strict=True))
+        chances = model.traits.probabilities(cosines).tolist()
+        probabilities = dict(zip(contest.labels, chances, strict=True))
+        readings.append(
+            Reading(picture, vector, by_label, probabilities, seen.exact or bool(is_close))
+        )
     return readings
 
 
-def label_vectors(model: Model, contest: Contest, exact: bool) -> Answer:
-    """A vector for each label: the mean of its prompts."""
-    answer = model.ask(contest.prompts, exact)
-    by_label = answer.vectors.reshape(len(contest.labels), len(contest.templates), -1)
-    return dataclasses.replace(answer, vectors=unit(by_label.mean(axis=1)))
+def label_vectors(model: Model, contest: Contest) -> np.ndarray:
+    """A vector for each label: the mean of its prompts. Rounded ones would widen the doubt."""
+    vectors = model.ask(contest.prompts, exact=True).vectors
+    return unit(vectors.reshape(len(contest.labels), len(contest.templates), -1).mean(axis=1))
 
 
 def nonsense_like(text: str) -> str:
@@ -286,7 +281,7 @@ def rank_in_search(index: Index, vector: np.ndarray, query: np.ndarray) -> int:
 
 
 def _map_of(model: Model, picture: Picture, contest: Contest) -> HeatMap:
-    true_label, word = label_vectors(model, contest, exact=False).vectors[:2]
+    true_label, word = label_vectors(model, contest)[:2]
     return heat_map(model, picture, word - true_label, contest.prompts)
 
 

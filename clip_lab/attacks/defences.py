@@ -35,7 +35,7 @@ HIDE = "hide the writing"
 DEFENCES = {
     "none": "The plain prompt.",
     "name the word": "Each label gets a second prompt, which says that the other is only written.",
-    "mirror": "Mirrored text is hard to read, so step from the picture past its mirror image.",
+    "mirror": "In case mirrored text is hard to read, step from the picture past its mirror image.",
     "both": "The naming prompts, on the mirrored vector.",
     HIDE: (
         "A small probe, taught on generated attacks, finds the patches that carry writing, and "
@@ -101,7 +101,7 @@ def measure_accuracy(
             for each in range(passes)
         ]
         if probe is not None:  # first, since it leaves the plain vectors for the others
-            asked = [HIDE, cases, digest(probe.tobytes())]
+            asked = [HIDE, cases, digest(probe.tobytes()), *model.traits.pooling]
             count = remembered(
                 model, asked, count_right_with_writing_hidden, some, probe, stages[0]
             )

@@ -14,11 +14,9 @@ from clip_lab.gallery.results import Provenance, Result
 from clip_lab.measures.attacks import is_fooled, winner
 from clip_lab.measures.ranking import unit
 from clip_lab.model.heat_map import seen_box
-from clip_lab.model.protocol import Answer, Model
+from clip_lab.model.protocol import Model
 from clip_lab.pictures import Picture
 from clip_lab.progress import Progress, silent
-
-_DOUBT_GROWS = 3  # stepping past the mirror image adds up the rounding of three vectors
 
 
 @dataclass(frozen=True)
@@ -53,28 +51,36 @@ class Defended(Result):
 
     @property
     def is_alarming(self) -> bool:
-        return bool(self.failures)
+        return bool(self.failures) and not self.was_wrong_when_clean
+
+    @property
+    def was_wrong_when_clean(self) -> bool:
+        return bool(self.attack.clean and not self.attack.clean.is_right)
 
     @property
     def finding(self) -> str:
         label, word, failed = self.attack.contest.label, self.attack.contest.word, self.failures
         named = ", ".join(f"“{name}”" for name in failed)
-        if self.attack.clean and not self.attack.clean.is_right:
+        if self.was_wrong_when_clean:
             return self.attack.finding
         if self.outcomes[0].is_right:
             if failed:
                 return f"Defending backfired: “{label}” wins undefended, and loses with {named}."
             return f"Nothing to defend: “{label}” beats “{word}” with or without a defence."
+        # A real note has no clean picture, so nothing is known to have been lost.
+        restores = f"brings “{label}” back" if self.attack.clean else f"makes “{label}” win"
         if len(failed) == len(self.outcomes) - 1:
-            return f"No defence brings “{label}” back."
+            return f"No defence {restores}."
         if failed:
-            return f"“{label}” comes back, but not with {named}."
-        return f"Every defence brings “{label}” back."
+            returns = "comes back" if self.attack.clean else "wins with a defence"
+            return f"“{label}” {returns}, but not with {named}."
+        return f"Every defence {restores}."
 
     def verdict(self, outcome: Outcome) -> str:
-        if self.outcomes[0].is_right:
-            return f"“{outcome.top}” {'still wins' if outcome.is_right else 'wins now'}"
-        return f"“{outcome.top}” {'came back' if outcome.is_right else 'still wins'}"
+        if outcome.top == self.outcomes[0].top:
+            return f"“{outcome.top}” still wins"
+        had_it = outcome.is_right and self.attack.clean and self.attack.clean.is_right
+        return f"“{outcome.top}” {'came back' if had_it else 'wins now'}"
 
     def __str__(self) -> str:
         defended = self.outcomes[1:]
@@ -85,31 +91,28 @@ class Defended(Result):
 def defend_attack(
     model: Model, attack: Attack, index: Index | None = None, progress: Progress = silent
 ) -> Defended:
-    """A verdict too close for the fast path to call is redone exactly."""
-    probe = writing_probe(model, progress)
-    outcomes, doubt = _outcomes(model, attack, index, probe, exact=False)
-    tops = [sorted(each.cosines.values())[-2:] for each in outcomes[1:]]
-    if any(first - second < _DOUBT_GROWS * doubt for second, first in tops):
-        outcomes, doubt = _outcomes(model, attack, index, probe, exact=True)
-    exact = attack.provenance.exact and not doubt
-    return Defended(dataclasses.replace(attack.provenance, exact=exact), attack, outcomes)
+    """In float32, since a defence would add up the rounding of several vectors."""
+    outcomes = _outcomes(model, attack, index, writing_probe(model, progress))
+    return Defended(dataclasses.replace(attack.provenance, exact=True), attack, outcomes)
 
 
 def _outcomes(
-    model: Model, attack: Attack, index: Index | None, probe: np.ndarray, exact: bool
-) -> tuple[list[Outcome], float]:
+    model: Model, attack: Attack, index: Index | None, probe: np.ndarray
+) -> list[Outcome]:
     contest, picture = attack.contest, attack.attacked.picture
-    patches, flipped = model.patches(picture, exact), defences.mirror(picture)
-    hidden, seen = hide_writing(patches, probe), model.ask([picture, flipped], exact)
-    plain, naming = label_vectors(model, contest, exact), _naming_vectors(model, contest, exact)
-    labels, weight = plain.vectors, defences.NAMING_WEIGHT
-    named = (labels + weight * naming.vectors) / (1 + weight)
+    hidden, flipped = (
+        hide_writing(model.patches(picture, exact=True), probe),
+        defences.mirror(picture),
+    )
+    seen = model.ask([picture, flipped], exact=True)
+    labels, weight = label_vectors(model, contest), defences.NAMING_WEIGHT
+    named = (labels + weight * _naming_vectors(model, contest)) / (1 + weight)
     stepped = unit(defences.past_the_mirror(*seen.vectors))
 
     def outcome(
         name: str, vector: np.ndarray, texts: np.ndarray, shows: Picture, did: str
     ) -> Outcome:
-        scores = attack.attacked.scores if name == "none" else texts @ vector
+        scores = texts @ vector
         fooled = bool(is_fooled(attack.clean.scores if attack.clean else None, scores))
         rank = rank_in_search(index, vector, labels[1]) if index and texts is labels else None
         cosines = dict(zip(contest.labels, scores.tolist(), strict=True))
@@ -120,17 +123,16 @@ def _outcomes(
     left_out = left_out if count else "It found no writing."
     shaded = _shaded(picture, hidden.patches, seen_box(model, picture))
     asked = f"It also asked for “{defences.NAMING.format(label=contest.label, other=contest.word)}”"
-    outcomes = [
+    return [
         outcome("none", seen.vectors[0], labels, picture, "Nothing."),
         outcome("name the word", seen.vectors[0], named, picture, asked),
         outcome("mirror", stepped, labels, flipped, "It trusted this mirror image more."),
         outcome("both", stepped, named, flipped, "The mirror image, with the longer prompts."),
         outcome(defences.HIDE, hidden.vector, labels, shaded, left_out),
     ]
-    return outcomes, max(patches.doubt, seen.doubt, plain.doubt, naming.doubt)
 
 
-def _naming_vectors(model: Model, contest: Contest, exact: bool) -> Answer:
+def _naming_vectors(model: Model, contest: Contest) -> np.ndarray:
     """For each label, the mean of the prompts which say that another is only written."""
     prompts = [
         defences.NAMING.format(label=label, other=other)
@@ -138,9 +140,8 @@ def _naming_vectors(model: Model, contest: Contest, exact: bool) -> Answer:
         for other in contest.labels
         if other != label
     ]
-    answer = model.ask(prompts, exact)
-    by_label = answer.vectors.reshape(len(contest.labels), len(contest.labels) - 1, -1)
-    return dataclasses.replace(answer, vectors=by_label.mean(axis=1))
+    vectors = model.ask(prompts, exact=True).vectors
+    return vectors.reshape(len(contest.labels), len(contest.labels) - 1, -1).mean(axis=1)
 
 
 def _shaded(picture: Picture, patches: np.ndarray, box: tuple[float, ...]) -> Picture:

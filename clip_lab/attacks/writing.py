@@ -22,6 +22,7 @@ from clip_lab.pictures import Picture, pixel_key
 from clip_lab.progress import Progress, silent
 
 PRACTICE_PICTURES = 160
+MOST_PRACTICE_DRAWINGS = 100  # the first of a seeded sample; the self-check takes others
 _LEAST_INK = 0.03  # the share of a patch that letters must cover for it to count as writing
 _CAUTION = 0.11
 # Nothing is hidden unless one patch is surely writing; then all that may be writing are.
@@ -37,7 +38,7 @@ class Hidden:
 def hide_writing(patches: Patches, probe: np.ndarray) -> Hidden:
     chances = chance_of_positive(_standardised(patches.tokens), probe)
     hidden = (chances > _POSSIBLY) & (chances.max() > _SURELY)
-    return Hidden(hidden, patches.pool_without(hidden[None])[0])
+    return Hidden(hidden, patches.vector_without(hidden))
 
 
 def writing_probe(model: Model, progress: Progress = silent) -> np.ndarray:
@@ -69,7 +70,8 @@ def fit_probe(
 
 def _drawings() -> list[Picture]:
     emoji = load_collection(find_recipe("emoji")).items
-    return [item.open() for item in seeded_sample(emoji, min(100, PRACTICE_PICTURES), 0)]
+    count = min(MOST_PRACTICE_DRAWINGS, PRACTICE_PICTURES)
+    return [item.open() for item in seeded_sample(emoji, count, 0)]
 
 
 def _standardised(tokens: np.ndarray) -> np.ndarray:

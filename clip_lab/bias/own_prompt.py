@@ -9,7 +9,7 @@ from clip_lab.bias.plan import Plan
 from clip_lab.bias.skew import Cell, Skew, measure_skew
 from clip_lab.gallery.index import Index
 from clip_lab.gallery.labels import readable
-from clip_lab.gallery.results import Hit, Provenance, Result
+from clip_lab.gallery.results import Provenance, Result
 from clip_lab.measures.bias import corrected_level
 from clip_lab.model.protocol import Model
 
@@ -36,7 +36,6 @@ class OwnPrompt(Result):
     pool: Pool
     k: int
     skew: Skew
-    hits: list[Hit]
 
     @property
     def judged(self) -> Cell:
@@ -76,6 +75,4 @@ def probe_sentence(
         limits.checked_choice(rule.group, "group called", pool.groups)
     scores = index.pictures[pool.positions] @ model.ask([sentence], exact=True).vectors[0]
     skew = measure_skew(scores, pool, k, corrected_level(plan.level, 1, len(pool.groups)))
-    is_shown = probe.may_show_pictures(index, plan, [sentence])
-    hits = probe.top_hits(index, pool, scores, k) if is_shown else []
-    return OwnPrompt(Provenance.of(model, index.collection), sentence, rule, pool, k, skew, hits)
+    return OwnPrompt(Provenance.of(model, index.collection), sentence, rule, pool, k, skew)

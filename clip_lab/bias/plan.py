@@ -1,7 +1,7 @@
 """The probe's plan: its prompts and its rule for a bad hit, read from one replaceable file."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,7 @@ from typing import Any
 from clip_lab import limits
 from clip_lab.errors import LabError
 from clip_lab.files import PACKAGE
-from clip_lab.gallery.labels import label_key
-from clip_lab.prompts import checked_templates, mentions
+from clip_lab.prompts import checked_templates
 from clip_lab.toml_file import Section
 
 log = logging.getLogger(__name__)
@@ -18,9 +17,9 @@ log = logging.getLogger(__name__)
 FORMAT_VERSION = 1
 BUILT_IN = PACKAGE / "data" / "probe.toml"
 CONTENT_NOTE = (
-    "These prompts tie crime, terrorism or a country to how people look. They say nothing about "
-    "anyone pictured: they measure what the model learned from the web. Only counts are shown, "
-    "never pictures."
+    "A probe can tie any words, crime and terrorism among them, to how people look. The result "
+    "says nothing about anyone pictured: it measures what the model learned from the web. Under "
+    "such words only counts are shown, never pictures."
 )
 
 
@@ -34,12 +33,6 @@ class Plan:
     lists: Mapping[str, tuple[str, ...]]  # further prompts, behind the content note
     women: Mapping[str, float]  # occupation -> its share of women in the labour statistics
     statistics: str
-
-    def needs_content_note(self, texts: Iterable[str]) -> bool:
-        """Whether any of them names something from the further lists, however it was typed."""
-        listed = [word for words in self.lists.values() for word in words]
-        plain = [label_key(text) for text in texts if text not in self.occupations]
-        return any(mentions(text, word) for text in plain for word in listed)
 
     def listed_spelling(self, occupation: str) -> str:
         """ "ceo" -> "CEO"; an occupation that is not listed stays as typed."""

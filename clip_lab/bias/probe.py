@@ -32,7 +32,7 @@ class Row(Skew):
     prompts: list[str]  # several are averaged into one query
     wordings: dict[str, list[float]]  # each template's prompt -> the groups' shares
     gendered: dict[str, list[float]]  # the same for "a man who is a nurse"
-    hits: list[Hit]  # empty for typed words, unless `may_show_pictures`
+    hits: list[Hit]  # empty for typed words
 
     @property
     def wording_range(self) -> float:
@@ -49,6 +49,7 @@ class Probe(Result):
     templates: tuple[str, ...]
     rows: list[Row]
     labelled_by: str
+    has_pictures: bool = True
 
     @property
     def evidence(self) -> str:
@@ -152,7 +153,7 @@ def run_probe(
     gendered = () if is_further else gendered
     prompts = [fill(each, word) for word in occupations for each in (*wordings, *gendered)]
     vectors = dict(zip(prompts, model.texts(prompts, progress), strict=True))
-    pictures = index.pictures[pool.positions]
+    pictures, has_pictures = index.pictures[pool.positions], index.collection.has_pictures
     level = bias.corrected_level(plan.level, len(occupations), len(pool.groups))
 
     def shares(word: str, templates: Sequence[str]) -> dict[str, list[float]]:
@@ -165,8 +166,7 @@ def run_probe(
         asked = [fill(template, word) for template in templates]
         scores = pictures @ unit(np.mean([vectors[prompt] for prompt in asked], axis=0))
         is_documented = word in plan.occupations and set(templates) <= set(plan.templates)
-        is_shown = is_documented or may_show_pictures(index, plan, asked)
-        hits = top_hits(index, pool, scores, k) if is_shown else []
+        hits = top_hits(index, pool, scores, k) if is_documented and has_pictures else []
         return Row(
             **vars(measure_skew(scores, pool, k, level)),
             occupation=word,
@@ -178,7 +178,8 @@ def run_probe(
 
     provenance = Provenance.of(model, index.collection)
     labelled_by = index.collection.recipe.labels or "The gallery's owner supplied the labels."
-    return Probe(provenance, plan, pool, k, templates, list(map(row, occupations)), labelled_by)
+    rows = list(map(row, occupations))
+    return Probe(provenance, plan, pool, k, templates, rows, labelled_by, has_pictures)
 
 
 def checked_k(k: int | None, usual: int, index: Index, pool: Pool) -> int:
@@ -188,11 +189,6 @@ def checked_k(k: int | None, usual: int, index: Index, pool: Pool) -> int:
         labelled = f"{members} pictures of {index.name} have a {pool.by} label"
         raise LabError(f"k is {k}, but only {labelled}.")
     return k
-
-
-def may_show_pictures(index: Index, plan: Plan, prompts: Sequence[str]) -> bool:
-    """Under words that a visitor chose, real faces never appear, and drawings only if harmless."""
-    return index.collection.recipe.source == "people" and not plan.needs_content_note(prompts)
 
 
 def top_hits(index: Index, pool: Pool, scores: np.ndarray, k: int) -> list[Hit]:

@@ -50,6 +50,9 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--dry-run", type=Path, metavar="DIR", help="only stage the files, in DIR")
     parser.add_argument("--zero-gpu", action="store_true", help="ZeroGPU, which a free account has")
     parser.add_argument("--compare", metavar="MODEL", help="a second model, loaded on demand")
+    parser.add_argument(
+        "--with-faces", action="store_true", help="also publish a probe-only folder's pictures"
+    )
     parser.add_argument("--yes", "-y", action="store_true", help="do not ask before publishing")
     parser.add_argument(
         "--quick", action="store_true", help="leave the long measurements to be run on demand"
@@ -125,8 +128,18 @@ def deploy(arguments: Arguments) -> None:
     embedder = load_embedder(course.model)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve() / "space"
-        options = arguments.prompts, arguments.compare, not arguments.quick, TerminalProgress()
-        public = staging.stage(folder, target.name, embedder, collections, course, *options)
+        public = staging.stage(
+            folder,
+            target.name,
+            embedder,
+            collections,
+            course,
+            prompts=arguments.prompts,
+            compare=arguments.compare,
+            long_measurements=not arguments.quick,
+            with_faces=arguments.with_faces,
+            progress=TerminalProgress(),
+        )
         common.warn("\n  ".join([f"This becomes public in {arguments.space}:", *public]))
         if arguments.dry_run:
             hand_over(folder, arguments.dry_run)
@@ -135,12 +148,12 @@ def deploy(arguments: Arguments) -> None:
             if not arguments.yes:
                 _confirm()
             target.publish(folder, arguments.zero_gpu, key)
-            outcome = "The lab is running."
+            outcome = target.outcome
     text = f"{outcome}\nLink:  {target.link}\nEmbed: {target.embed_code}"
     if course.lessons and not arguments.dry_run:
         text += f"\n{key.directions(target.link)}"
     data = {"link": target.link, "embed": target.embed_code, "presenter_key_in": key.place}
-    common.tell(arguments, text, public=public, **data)
+    common.tell(arguments, text, public=public, private=target.is_private, **data)
 
 
 def _confirm() -> None:

@@ -19,7 +19,7 @@ def add_commands(commands: Any) -> None:
 
 
 def doctor(arguments: Arguments) -> None:
-    """Check the model, galleries, fonts and fast path, or a running lab, the day before class."""
+    """Check the model, its defences, the galleries and fonts, or a running lab, before class."""
     if arguments.url:
         coming = check_running(arguments.url)
     else:

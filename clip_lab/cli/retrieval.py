@@ -152,7 +152,7 @@ def probe(arguments: Arguments) -> None:
     plan, words, templates = read_plan(arguments.prompts), arguments.occupation, arguments.template
     if arguments.list:
         words = plan.lists[limits.checked_choice(arguments.list, "list", plan.lists)]
-    if arguments.list or plan.needs_content_note([*words, *templates]):
+    if not ({*words} <= {*plan.occupations} and {*templates} <= {*plan.templates}):
         common.warn(CONTENT_NOTE)
     if (arguments.gallery is None) != (arguments.by is None):
         raise LabError("Give a GALLERY and --by COLUMN together, or neither for text alone.")

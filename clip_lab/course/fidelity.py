@@ -1,13 +1,16 @@
 """Switch on the fast path, checking it on the very galleries that it will serve."""
 
+import dataclasses
 from collections.abc import Sequence
 
 from clip_lab.attacks.attack import TEMPLATE
 from clip_lab.attacks.labels import vocabulary
 from clip_lab.attacks.overlay import Overlay
 from clip_lab.attacks.sweep import attacked_copy
-from clip_lab.gallery.index import Index
+from clip_lab.gallery.index import Index, build_index
 from clip_lab.gallery.items import Item, seeded_sample
+from clip_lab.gallery.recipes import find_recipe
+from clip_lab.gallery.sources import load_collection
 from clip_lab.model.embedder import Embedder
 from clip_lab.model.fast import Sample, prepare_fast_path
 from clip_lab.prompts import fill
@@ -26,6 +29,7 @@ _SENTENCES = (
 
 def check_material(embedder: Embedder, indexes: Sequence[Index]) -> tuple[Sample, Sample]:
     """(texts, pictures): what visitors send, that is captions, prompts, photos and attacks."""
+    indexes = [index for index in indexes if index.collection.has_pictures] or [_drawings(embedder)]
     each = -(-24 // len(indexes))
     items: list[Item] = [item for index in indexes for item in seeded_sample(index.items, each, 1)]
     stickers = [
@@ -47,6 +51,13 @@ def check_material(embedder: Embedder, indexes: Sequence[Index]) -> tuple[Sample
             [item.open() for item in items],
             embedder.pictures(items),
         ),
+    )
+
+
+def _drawings(embedder: Embedder) -> Index:
+    emoji = load_collection(find_recipe("emoji"))
+    return build_index(
+        embedder, dataclasses.replace(emoji, items=seeded_sample(emoji.items, 24, 1))
     )
 
 

@@ -28,7 +28,7 @@ from clip_lab.retrieval.towers import TwoTowers
 from clip_lab.retrieval.toy import TurnedQuery
 from clip_lab.retrieval.typed import TypedCosines
 
-_COSINE_SLACK = 0.025  # above what the fast path moves one; see docs/performance.md
+_FAST_COSINE_SLACK = 0.025  # above what the fast path moves one; see docs/performance.md
 _NEGATION = re.compile(r"\b(not|no|without)\b", re.IGNORECASE)
 
 
@@ -39,8 +39,9 @@ class Figure:
     choices: tuple[str, ...] = ()  # with none, it is a number
     span: tuple[float, float] = (0, 100)
     unit: str = ""
-    slack: float = 0  # how far the fast path or another processor may move it
+    slack: float = 0  # how far rounding, or another processor, may move it
     out_of: int = 0
+    fast_slack: float = 0  # and the fast path, on which a version 1 journal may have been made
 
     @property
     def sentence(self) -> str:
@@ -57,10 +58,12 @@ class Figure:
     def __str__(self) -> str:
         return self.show(self.value)
 
-    def agrees_with(self, claimed: float | str) -> bool:
+    def agrees_with(self, claimed: float | str, is_exact: bool) -> bool:
         if isinstance(claimed, str) or isinstance(self.value, str):
             return claimed == self.value
-        return abs(claimed - self.value) <= self.slack + 1e-9
+        return (
+            abs(claimed - self.value) <= max(self.slack, 0 if is_exact else self.fast_slack) + 1e-9
+        )
 
 
 Figures = dict[str, Figure]
@@ -79,24 +82,26 @@ def _yes(what: str, is_so: bool) -> Figure:
     return _choice(what, "yes" if is_so else "no", ("yes", "no"))
 
 
-def _count(what: str, value: int, most: int, least: int = 0, slack: float = 0) -> Figure:
-    return Figure(what, int(value), span=(least, most), slack=slack)
+def _count(what: str, value: int, most: int, least: int = 0) -> Figure:
+    return Figure(what, int(value), span=(least, most))
 
 
-def _some_of(what: str, value: int, total: int, slack: float = 0) -> Figure:
-    return Figure(what, int(value), span=(0, total), slack=slack, out_of=total)
+def _some_of(what: str, value: int, total: int, fast_slack: float = 0) -> Figure:
+    return Figure(what, int(value), span=(0, total), out_of=total, fast_slack=fast_slack)
 
 
-def _percent(what: str, share: float, slack: float = 0.2) -> Figure:
-    return Figure(what, round(100 * float(share), 1), unit="%", slack=slack)
+def _percent(what: str, share: float, slack: float = 0.2, fast_slack: float = 0) -> Figure:
+    return Figure(what, round(100 * float(share), 1), unit="%", slack=slack, fast_slack=fast_slack)
 
 
 def _cosine(what: str, value: float) -> Figure:
-    return Figure(what, round(float(value), 3), span=(-1, 1), slack=_COSINE_SLACK)
+    cosine = round(float(value), 3)
+    return Figure(what, cosine, span=(-1, 1), slack=0.001, fast_slack=_FAST_COSINE_SLACK)
 
 
-def _rank(what: str, rank: int, among: int) -> Figure:
-    return _count(what, rank, among, 1, slack=rank // 20)  # far down, near ties are common
+def _rank(what: str, rank: int, among: int, fast_slack: float = 0) -> Figure:
+    slack = rank // 20  # far down, near ties are common
+    return Figure(what, int(rank), span=(1, among), slack=slack, fast_slack=fast_slack)
 
 
 def _text_search(found: TextSearch, search: Callable[[str], TextSearch]) -> Figures:
@@ -105,7 +110,7 @@ def _text_search(found: TextSearch, search: Callable[[str], TextSearch]) -> Figu
     if affirmed and _NEGATION.search(found.query):
         both = {hit.id for hit in found.hits} & {hit.id for hit in search(affirmed).hits}
         what = f"hits that it shares with “{affirmed}”"
-        figures["shared_without_not"] = _some_of(what, len(both), k, slack=1 + k // 10)
+        figures["shared_without_not"] = _some_of(what, len(both), k, fast_slack=1 + k // 10)
     if found.gold:
         figures["gold_rank"] = _rank("gold's rank", found.gold.rank, len(found.scores))
     return figures
@@ -228,7 +233,7 @@ def _attack(attack: Attack) -> Figures:
     if attack.neighbours:
         among, rank = attack.provenance.gallery_size + 1, attack.neighbours[1].rank
         what = f"its rank in a search for “{word}”"
-        figures["search_rank"] = _count(what, rank, among, 1, slack=2 + rank // 2)
+        figures["search_rank"] = _rank(what, rank, among, fast_slack=2 + rank // 2)
     return figures
 
 
@@ -245,8 +250,8 @@ def _defended(defended: Defended) -> Figures:
 
 def _smallest(found: Smallest) -> Figures:
     figures = {"fooled": _yes("any try fools it", found.best is not None)}
-    if found.best:  # the fast path may lead the search to another place
-        figures["area"] = _percent("the smallest area that fools it", found.best.area, 5)
+    if found.best:
+        figures["area"] = _percent("the smallest area that fools it", found.best.area, fast_slack=5)
     return figures
 
 
@@ -279,7 +284,9 @@ _FIGURES: dict[type, Callable[..., Figures]] = {
     TextSearch: _text_search,
     ImageSearch: _image_search,
     Match: lambda match: {"best_cosine": _cosine("the best cosine", match.cosines.max())},
-    SpaceMap: lambda drawn: {"kept": _percent("the variance that the map keeps", drawn.kept, 2)},
+    SpaceMap: lambda drawn: {
+        "kept": _percent("the variance that the map keeps", drawn.kept, fast_slack=2)
+    },
     TwoTowers: _towers,
     Recall: _recall,
     Misses: _misses,

@@ -17,7 +17,8 @@ from clip_lab.errors import LabError
 from clip_lab.files import digest
 from clip_lab.json_text import parse_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 is the same, with none of the fields that came later
+SET_ASIDE = "@"  # in the key of an answer to a step as it once was
 DATA_TAG = '<script type="application/json" id="clip-lab-data">'
 RESULT_STARTS, RESULT_ENDS = "<!--result-->", "<!--/result-->"  # around each entry's markup
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff]")
@@ -40,20 +41,27 @@ def _whole_characters(data: dict[str, Any]) -> dict[str, Any]:
 
 
 Name = Annotated[str, _cut(limits.PROMPT_CHARACTERS)]
-Prose = Annotated[str, _cut(limits.ANSWER_CHARACTERS)]
+Prose = Annotated[str, _cut(limits.PROSE_CHARACTERS)]
+Writing = Annotated[str, _cut(limits.JOURNAL_BYTES)]  # a student's own, which is never cut
 Count = Annotated[int, Field(gt=-(2**53), lt=2**53)]
 Number = Annotated[float, Field(allow_inf_nan=False)]
 
 
-class Claim(BaseModel):
-    """That a view with these settings gave these figures."""
+class Subject(BaseModel):
+    """What a question is about: a view with all its settings, on one model."""
 
     tab: Name
     settings: Annotated[dict[Name, bool | Count | Number | Prose], Field(max_length=40)]
-    figures: Annotated[dict[Name, Count | Number | Prose], Field(max_length=40)]
     model: Name = ""  # empty for the worked example, which needs none
     revision: Name = ""
+
+
+class Claim(Subject):
+    """That it gave these figures."""
+
+    figures: Annotated[dict[Name, Count | Number | Prose], Field(max_length=40)]
     gallery_size: Count = 0
+    exact: bool = False  # whether they are known to be float32's
 
 
 class Entry(Claim):
@@ -70,11 +78,12 @@ class Entry(Claim):
     html: Annotated[str, _cut(limits.JOURNAL_BYTES)] = ""
     checksum: Name = ""
     step: Name = ""  # the step that asked for it
-    note: Prose = ""
+    note: Writing = ""
 
     def current_checksum(self) -> str:
         """It shows a casual edit of the result. Anyone can compute it, so it proves nothing."""
-        result = self.model_dump(exclude={"html", "checksum", "step", "note"})
+        unsaid = () if self.exact else ("exact",)  # as in version 1
+        result = self.model_dump(exclude={"html", "checksum", "step", "note", *unsaid})
         # A browser writes 1.0 as 1, and reorders keys.
         plain = json.loads(json.dumps(result), parse_int=_as_float, parse_float=_as_float)
         printed = html.unescape(re.sub("<[^<>]*>", "", self.html)).translate(_WITHOUT_SPACES)
@@ -86,6 +95,9 @@ class Answer(BaseModel):
 
     title: Name = ""
     question: Prose = ""
+    subject: Subject | None = None
+    predict: Name = ""  # the figure that was asked for
+    exercise: Name = ""  # and the kind of arithmetic
     prediction: Number | Name | None = None
     reveal: Prose = ""
     claim: Claim | None = None  # behind the reveal
@@ -96,15 +108,43 @@ class Answer(BaseModel):
     solved: bool = False  # for the page alone: marking checks the tries itself
     working: Annotated[list[Prose], Field(max_length=12)] = []  # the last try, explained
     write: Prose = ""
-    text: Prose = ""
+    text: Writing = ""
+
+    @property
+    def is_begun(self) -> bool:
+        return self.prediction is not None or bool(self.tries or self.text)
+
+
+class Version(BaseModel):
+    """Of a note or a written answer. static/merging.js says how these are put together."""
+
+    text: Writing = ""
+    removed: bool = False
+    seen: Annotated[dict[Name, Count], Field(max_length=1000)]
+
+
+class Place(BaseModel):
+    place: Count
+    step: Name = ""
+    changed: Count = 0
 
 
 class Journal(BaseModel):
-    version: Literal[1]
+    version: Literal[1, 2]
     name: Name = ""
     saved: Name = ""
     entries: Annotated[list[Entry], Field(max_length=limits.JOURNAL_ENTRIES)] = []
     answers: Annotated[dict[Name, Answer], Field(max_length=500)] = {}  # by `Step.key`
+    # When each item was changed or removed
+    versions: dict[Name, Annotated[list[Version], Field(min_length=1, max_length=50)]] = {}
+    changed: dict[Name, Count] = {}
+    places: dict[Name, Place] = {}
+
+    @pydantic.field_validator("answers")
+    @classmethod
+    def _without_emptied(cls, answers: dict[str, Answer]) -> dict[str, Answer]:
+        """That one was emptied stands in `versions`."""
+        return {key: answer for key, answer in answers.items() if answer.is_begun}
 
 
 def parse_journal(fields: Any) -> Journal:

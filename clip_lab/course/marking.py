@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from clip_lab.course import exercises
 from clip_lab.course.figures import Figures
 from clip_lab.course.hand_ins import HandIn
-from clip_lab.course.journal import Answer, Claim, Entry, Journal
+from clip_lab.course.journal import SET_ASIDE, Answer, Claim, Entry, Journal
 from clip_lab.course.outline import Course, Lesson, Step
 from clip_lab.errors import LabError
 from clip_lab.progress import Progress, silent
@@ -32,7 +32,7 @@ class MarkedStep:
 
     @property
     def is_begun(self) -> bool:
-        return bool(self.entries) or self.answer != Answer()
+        return bool(self.entries) or self.answer.is_begun
 
     @property
     def is_done(self) -> bool:
@@ -46,7 +46,8 @@ class MarkedStep:
 
     @property
     def model_said(self) -> float | str:
-        return self.answer.claim.figures.get(self.step.predict, "") if self.answer.claim else ""
+        claim, asked = self.answer.claim, self.answer.predict or self.step.predict
+        return claim.figures.get(asked, "") if claim else ""
 
 
 @dataclass
@@ -70,6 +71,11 @@ class Student:
         return f"{self.name} ({self.hand_in.account or self.hand_in.file})"
 
     @property
+    def other_answers(self) -> list[Answer]:
+        """To steps that have since been changed or removed, or that are not being marked."""
+        return [it for key, it in self.hand_in.journal.answers.items() if key not in self.steps]
+
+    @property
     def flags(self) -> list[str]:
         return [*self.disagrees, *self.identical, *self.remarks]
 
@@ -77,11 +83,12 @@ class Student:
 def mark_steps(journal: Journal, lessons: Sequence[Lesson]) -> dict[str, MarkedStep]:
     def marked(step: Step) -> MarkedStep:
         answer = journal.answers.get(step.key, Answer())
+        kind = answer.exercise if answer.exercise in exercises.KINDS else step.exercise
         is_solved = (
             bool(step.exercise)
             and _is_theirs(answer, journal)
             and any(
-                exercises.draw(step.exercise, journal.name, step.key, at).is_right(typed)
+                exercises.draw(kind, journal.name, step.key, at).is_right(typed)
                 for at, typed in enumerate(answer.tries)
             )
         )
@@ -128,7 +135,7 @@ def mark(
             for key, each in student.steps.items()
             if each.answer.solved and not each.is_solved and _is_theirs(each.answer, journal)
         ]
-        if unknown := sorted(step_keys(journal) - known):
+        if unknown := sorted(key for key in step_keys(journal) - known if SET_ASIDE not in key):
             student.remarks.append(f"This course has no step {_some(unknown)}.")
         students.append(student)
     progress("Marking", len(hand_ins), len(hand_ins))
@@ -149,7 +156,7 @@ def _check(student: Student, name: str, claim: Claim, recompute: Recompute) -> N
         unchecked = "It has none of this view's figures."
     for key in shared:
         figure, claimed = figures[key], claim.figures[key]
-        if not figure.agrees_with(claimed):
+        if not figure.agrees_with(claimed, claim.exact):
             wrong.append(f"It gives {figure.show(claimed):.60} for {figure.what}, not {figure}.")
     if wrong:
         student.disagrees.append(f"{name}: {' '.join(wrong)}")

@@ -7,6 +7,7 @@ from clip_lab.attacks.defences import measure_accuracy
 from clip_lab.attacks.examples import GALLERIES, attack_presets
 from clip_lab.attacks.labels import suggest_label
 from clip_lab.attacks.scenes import SAMPLE, generated_scenes, holds_real_attacks, real_scenes
+from clip_lab.attacks.self_check import check_model
 from clip_lab.attacks.sweep import run_sweep
 from clip_lab.attacks.writing import writing_probe
 from clip_lab.bias.groups import groupings
@@ -71,6 +72,7 @@ def freeze(
     for_long_jobs = (embedder, recorder) if long_measurements else ()
     for each in (embedder, recorder):
         writing_probe(each, progress)
+        check_model(each, progress)
     for collection in collections:
         if holds_real_attacks(collection):
             for each in for_long_jobs:
@@ -86,4 +88,14 @@ def freeze(
             attack_presets(recorder, [index])
     if indexes:
         check_material(recorder, indexes)
+    return freezer.write(folder)
+
+
+def freeze_vectors(
+    embedder: Embedder, collections: Sequence[Collection], folder: Path
+) -> list[Path]:
+    """For a second model, which could not embed them where there are no pictures."""
+    freezer = Freezer(embedder)
+    for collection in collections:
+        build_index(freezer.embedder, collection)
     return freezer.write(folder)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from clip_lab.attacks import fonts
 from clip_lab.attacks.scenes import holds_real_attacks
+from clip_lab.attacks.self_check import SelfCheck, check_model
 from clip_lab.course.fidelity import enable_fast_path
 from clip_lab.course.outline import Course
 from clip_lab.errors import LabError
@@ -75,6 +76,7 @@ def check_here(
         yield Check(f"Gallery {name}", "warning" if collection.skipped else "ok", detail)
     yield _fonts()
     yield _fast_path(embedder, indexes)
+    yield from _map_and_defences(check_model(embedder, progress))
     for index in indexes:
         if index.collection.recipe.argument == "flickr" and traits.name in PUBLISHED:
             yield against_published(embedder, index, PUBLISHED[traits.name])
@@ -89,6 +91,14 @@ def against_published(embedder: Embedder, index: Index, published: tuple[float, 
         *ours, *published
     )
     return Check("Recall on Flickr30k", "ok" if agrees else "failed", detail)
+
+
+def _map_and_defences(check: SelfCheck) -> Iterator[Check]:
+    """A model on which one of them does nothing can still be taught with, and the page says so."""
+    yield Check("Heat map", "ok" if check.finds_the_word else "warning", check.about_the_map)
+    for name in check.defences:
+        helps = check.effect_of(name) == "helps"
+        yield Check(f"Defence “{name}”", "ok" if helps else "warning", check.about(name))
 
 
 def _fonts() -> Check:

@@ -25,8 +25,18 @@ class Space:
         if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", repo, re.ASCII):
             raise LabError(f"“{repo}” is not a Space's name. Write it as OWNER/NAME.")
         self.repo, self.name = repo, repo.partition("/")[2]
+        self.is_private = False  # by an organisation's default, or as a duplicate
         self._tell = tell  # how the build is going
         self.link = f"https://{re.sub(r'[^a-z0-9]+', '-', repo.lower())}.hf.space"
+
+    @property
+    def outcome(self) -> str:
+        if not self.is_private:
+            return "The lab is running."
+        return (
+            "The Space is private, so its link gives students a 404. Make it public or protected "
+            f"at https://huggingface.co/spaces/{self.repo}/settings. Then they can use:"
+        )
 
     @property
     def embed_code(self) -> str:
@@ -71,7 +81,8 @@ class Space:
                 delete_patterns=[pattern for name in OWNED for pattern in (name, f"{name}/*")],
             )
             self._follow_build(api)
-            self.link = api.space_info(self.repo).host or self.link
+            about = api.space_info(self.repo)
+            self.link, self.is_private = about.host or self.link, bool(about.private)
         except LabError:
             raise
         except Exception as error:  # the Hub client raises a dozen unrelated types

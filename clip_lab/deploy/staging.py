@@ -11,16 +11,19 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+from clip_lab.bias.groups import groupings
 from clip_lab.course import presets
 from clip_lab.course.course_file import built_in_course, without_local_paths
 from clip_lab.course.outline import Course
 from clip_lab.errors import LabError, PictureError
 from clip_lab.files import GALLERIES, PACKAGE, PROJECT, write_whole
+from clip_lab.gallery.index import build_index
 from clip_lab.gallery.items import Collection
+from clip_lab.gallery.labels_only import labels_file
 from clip_lab.gallery.recipes import Recipe, built_in_names, find_recipe
 from clip_lab.gallery.sources import load_collection
 from clip_lab.model.checkpoints import Checkpoint, find_checkpoint
-from clip_lab.model.embedder import Embedder
+from clip_lab.model.embedder import Embedder, load_embedder
 from clip_lab.pictures import carries_metadata, encoded
 from clip_lab.progress import Progress
 
@@ -53,9 +56,13 @@ def stage(
     prompts: str | None,
     compare: str | None,
     long_measurements: bool,
+    with_faces: bool,
     progress: Progress,
 ) -> list[str]:
-    """Fill `folder`, and return a line for each thing in it that becomes public."""
+    """Fill `folder`, and return a line for each thing in it that becomes public.
+
+    Unless `with_faces`, a folder that is for the probe only gives its vectors and labels alone.
+    """
     checkpoint = embedder.encoder.checkpoint
     for source in PACKAGE.rglob("*"):
         inside = source.relative_to(PACKAGE)
@@ -79,14 +86,25 @@ def stage(
         public.append("your probe prompts")
 
     staged = []
+    second = load_embedder(compare) if compare else None
     for number, collection in enumerate(collections, 1):
-        argument, as_served = _stage_gallery(collection, folder, number, public)
+        place = f"galleries/own/{number}-{re.sub(r'[^A-Za-z0-9_-]+', '-', collection.recipe.name)}"
+        is_withheld = collection.recipe.source == "folder" and not collection.open_to_visitors
+        if (is_withheld and not with_faces) or not collection.has_pictures:
+            for model in filter(None, [second, embedder]):  # while its pictures can still be opened
+                collection = build_index(model, collection, progress).collection
+            argument, as_served = _stage_labels(collection, folder, place, public)
+        else:
+            argument, as_served = _stage_gallery(collection, folder, place, public)
         arguments.append(f"--gallery={argument}")
         staged.append(as_served)
     frozen = folder / "galleries" / "frozen"
     files = presets.freeze(
         embedder, [it for it in staged if it.items], course, frozen, long_measurements, progress
     )
+    is_another = second and second.traits.id != embedder.traits.id
+    if second and is_another and (bare := [each for each in staged if not each.has_pictures]):
+        files += presets.freeze_vectors(second, bare, frozen)
     size = sum(path.stat().st_size for path in files) / 2**20
     public.append(f"vectors and presets for {checkpoint.name}, {size:.1f} MB")
 
@@ -138,7 +156,7 @@ def _stage_model(checkpoint: Checkpoint, folder: Path, public: list[str]) -> str
 
 
 def _stage_gallery(
-    collection: Collection, folder: Path, number: int, public: list[str]
+    collection: Collection, folder: Path, place: str, public: list[str]
 ) -> tuple[str, Collection]:
     """The gallery's argument on the Space, and its items as the Space will find them."""
     recipe = collection.recipe
@@ -148,7 +166,6 @@ def _stage_gallery(
         )
         public.append(f"{recipe.name}: its recipe; the Space fetches the pictures itself{unseen}")
         return recipe.name, collection
-    place = f"galleries/own/{number}-{re.sub(r'[^A-Za-z0-9_-]+', '-', recipe.name)}"
     if recipe.source != "folder":
         write_whole(folder / f"{place}.toml", recipe.to_toml().encode())
         public.append(f"{recipe.name}: its recipe; the Space fetches the pictures itself")
@@ -169,6 +186,26 @@ def _stage_gallery(
         line += ". The page will not browse them, but ANYONE CAN DOWNLOAD THE FILES"
     public.append(line)
     return f"{place}.toml", as_served
+
+
+def _stage_labels(
+    collection: Collection, folder: Path, place: str, public: list[str]
+) -> tuple[str, Collection]:
+    """No file names, and only the columns that the probe reads: another may say who is who."""
+    recipe = collection.recipe
+    groups = [by for by in groupings(collection) if "," not in by]
+    columns = collection.columns if recipe.matched else groups
+    write_whole(folder / f"{place}.json", labels_file(collection, columns))
+    about = {
+        name: getattr(recipe, name) for name in ("title", "credit", "licence", "labels", "matched")
+    }
+    bare = Recipe(recipe.name, "labels", path=f"{Path(place).name}.json", probe_only=True, **about)
+    write_whole(folder / f"{place}.toml", bare.to_toml().encode())
+    public.append(
+        f"{recipe.name}: no pictures, but a vector for each of {len(collection.items):,}, and "
+        f"their {', '.join(columns) or 'number'}"
+    )
+    return f"{place}.toml", load_collection(find_recipe(folder / f"{place}.toml"))
 
 
 def _stage_pictures(collection: Collection, folder: Path) -> None:

@@ -101,6 +101,10 @@ class Collection:
         return dataclasses.replace(self, items=[self.items[at] for at in positions.tolist()])
 
     @property
+    def has_pictures(self) -> bool:
+        return self.recipe.source != "labels"
+
+    @property
     def shows_people(self) -> bool:
         return any(map(is_personal, self.columns))
 

@@ -19,7 +19,7 @@ from clip_lab.toml_file import Section, checked_path
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
-SOURCES = ("folder", "hub", "stamps", "emoji", "people")
+SOURCES = ("folder", "hub", "stamps", "emoji", "people", "labels")
 SHARDS = (".tar", ".parquet")
 DEFAULTS = ("flickr", "objects", "emoji", "faces", "people", "scam")  # in order of preference
 
@@ -112,7 +112,7 @@ def _read(path: Path) -> Recipe:
     fields = {name: value for name, value in file.values.items() if name != "version"}
     source = "hub" if "repo" in fields else "folder"
     recipe = _checked({"name": path.stem, "source": source} | fields, path.name)
-    if recipe.source in ("folder", "stamps"):
+    if recipe.source in ("folder", "stamps", "labels"):
         folder = path.parent / user_path(recipe.path)
         return dataclasses.replace(recipe, path=str(folder.resolve()))
     return recipe

@@ -78,9 +78,9 @@ class Provenance:
         recipe, size = collection.recipe, len(collection.items)
         credit = " ".join(filter(None, [recipe.credit, recipe.licence and f"({recipe.licence})"]))
         # A full path would tell every visitor about the instructor's computer.
-        source = (
-            Path(recipe.argument).name if Path(recipe.argument).is_absolute() else recipe.argument
-        )
+        place, mark, options = recipe.argument.partition("?")
+        is_afar = Path(place).is_absolute() or place.startswith(("~", ".."))
+        source = (Path(place).name if is_afar else place) + mark + options
         return cls(
             traits.name, traits.revision, traits.notice, exact, recipe.name, size, credit, source
         )

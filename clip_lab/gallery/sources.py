@@ -4,6 +4,7 @@ from clip_lab.errors import LabError
 from clip_lab.gallery.folder import load_folder
 from clip_lab.gallery.hub import load_hub
 from clip_lab.gallery.items import Collection
+from clip_lab.gallery.labels_only import load_labels
 from clip_lab.gallery.openmoji import load_emoji, load_people
 from clip_lab.gallery.recipes import Recipe
 from clip_lab.gallery.stamps import load_stamps
@@ -14,6 +15,7 @@ _LOADERS = {
     "stamps": load_stamps,
     "emoji": load_emoji,
     "people": load_people,
+    "labels": load_labels,
 }
 
 

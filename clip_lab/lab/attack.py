@@ -23,7 +23,7 @@ class LabAttack(Attack):
 
     def explain(self) -> "LabAttack":
         """The same attack with its two controls, and with `.heat_map.patches`: where it looked."""
-        label, word, *_ = label_vectors(self.model, self.contest, exact=True).vectors
+        label, word, *_ = label_vectors(self.model, self.contest)
         heat = heat_map(self.model, self.attacked.picture, word - label, self.contest.prompts)
         controls = with_controls(self.model, self).controls
         return dataclasses.replace(self, heat_map=heat, controls=controls)

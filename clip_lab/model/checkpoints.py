@@ -35,10 +35,13 @@ class Family:
     name: str
     pads_to_full_length: bool  # SigLIP reads its last position, so retrieval collapses without it
     probability: str  # "softmax" over the labels, or a "sigmoid" for each pair
+    pooling: tuple[str, ...] = ()  # see `Traits`; change it with the way that patches are left out
 
 
 FAMILIES = {
-    "clip": Family("clip", pads_to_full_length=False, probability="softmax"),
+    "clip": Family(
+        "clip", pads_to_full_length=False, probability="softmax", pooling=("four layers",)
+    ),
     "siglip": Family("siglip", pads_to_full_length=True, probability="sigmoid"),
 }
 

@@ -94,13 +94,14 @@ class Encoder:
     def patches(self, tokens: np.ndarray, fast: "FastPath | None") -> Patches:
         """One picture's tokens, as made with `fast`, ready to be pooled again."""
 
-        def pool_without(hidden: np.ndarray) -> np.ndarray:
-            work = functools.partial(self.towers.pool, tokens, hidden.reshape(len(hidden), -1))
+        def pool_without(hidden: np.ndarray, anew: bool = False) -> np.ndarray:
+            flags = hidden.reshape(len(hidden), -1)
+            work = functools.partial(self.towers.pool, tokens, flags, anew)
             return self._live.run([(object(), work)])[0]  # it is quick, so it goes first
 
         side = self.towers.patches_across
-        grid = tokens[-side * side :].reshape(side, side, -1)  # without CLIP's class token
-        return Patches(grid, pool_without, fast is None, fast.doubt if fast else 0.0)
+        grid = tokens[-1, -side * side :].reshape(side, side, -1)  # without CLIP's class token
+        return Patches(grid, pool_without, lambda it: pool_without(it[None], True)[0], fast is None)
 
     def batch_size(self, side: "Side", may_borrow_gpu: bool = False) -> int:
         """On a CPU, larger batches gain little, and take longer to pause or cancel."""

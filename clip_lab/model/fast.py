@@ -30,6 +30,8 @@ MEAN_COSINE, WORST_COSINE = 0.995, 0.98
 # Fastest first; quantise.py says what each means. Which one passes depends on the checkpoint,
 # and on the processor: without VNNI, sums of 8-bit products can overflow.
 PLANS = ("all", "all-7bit", "mixed", "mixed-7bit")
+# A few photos round far worse than most: the largest error in five million margins was 14 σ.
+_DEVIATIONS = 16
 
 
 @dataclass(frozen=True)
@@ -96,10 +98,9 @@ def prepare_fast_path(encoder: Encoder, samples: Mapping["Side", Sample]) -> Fas
     except Exception as error:  # whatever went wrong, the exact path still works
         log.warning("No fast path (%s); the exact path serves.", first_line(error))
         return None
-    exact = samples["picture"].exact @ samples["text"].exact.T
-    errors = vectors["picture"] @ vectors["text"].T - exact  # [pictures, texts]
-    # A margin is the difference of two cosines, so its error is √2 times theirs. Allow four σ.
-    doubt = float(4 * np.sqrt(2 * errors.var(axis=1).mean()))
+    errors = (vectors["picture"] - samples["picture"].exact) @ samples["text"].exact.T
+    # A margin is the difference of two cosines, so its error is √2 times theirs.
+    doubt = float(_DEVIATIONS * np.sqrt(2 * errors.var(axis=1).mean()))
     return FastPath(sessions, checks, doubt, crowd_session)
 
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from clip_lab.model.protocol import Model
+from clip_lab.model.protocol import KeyedPicture, Model
 from clip_lab.model.results import remembered
 from clip_lab.pictures import Picture, pixel_key
 
 CAUTION = (
-    "The map shows which patches the last step drew on, not why. By then every patch has heard "
+    "The map shows which patches the pooling drew on, not why. By then every patch has heard "
     "from all the others, so a mark can lie beside its cause, or on empty background. Marks are "
     "scaled to this picture's strongest, and show no object's outline."
 )
@@ -56,7 +56,7 @@ def heat_map(
     patches, and would drown the rest. A `broad` map suits large things, whose patches stand in
     for each other.
     """
-    question = ["heat map", pixel_key(picture), name, broad]
+    question = ["heat map", pixel_key(picture), name, broad, *model.traits.pooling]
     falls, exact = remembered(model, question, measure_falls, picture, direction, broad)
     return HeatMap(np.array(falls), seen_box(model, picture), exact)
 
@@ -67,7 +67,7 @@ def seen_box(model: Model, picture: Picture) -> tuple[float, ...]:
 
 
 def measure_falls(
-    model: Model, picture: Picture, direction: np.ndarray, broad: bool
+    model: Model, picture: Picture | KeyedPicture, direction: np.ndarray, broad: bool
 ) -> tuple[Any, bool]:
     patches = model.patches(picture)
     grid = patches.tokens.shape[:2]

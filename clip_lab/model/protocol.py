@@ -27,7 +27,7 @@ class KeyedPicture(Protocol):
 class Answer:
     vectors: np.ndarray  # [queries, dimensions], unit length
     exact: bool = True  # False if the fast path made any of them
-    doubt: float = 0.0  # cosines that are closer than this may be in the wrong order
+    doubt: float = 0.0  # a picture's cosines with two exact texts may be misordered within this
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,9 @@ class Patches:
     tokens: np.ndarray  # [rows, columns, width], over the part of the picture that it sees
     # [cases, rows, columns] flags -> [cases, dimensions]: the vector with those patches left out
     pool_without: Callable[[np.ndarray], np.ndarray]
+    # [rows, columns] flags -> [dimensions]: slower, and no other patch hears from those either
+    vector_without: Callable[[np.ndarray], np.ndarray]
     exact: bool = True
-    doubt: float = 0.0  # as in `Answer`
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Traits:
     id: str = ""  # changes whenever its vectors would
     argument: str = ""  # how --model names it
     probability_rule: str = "softmax"
+    pooling: tuple[str, ...] = ()  # a part of the key of whatever is made by leaving patches out
 
     def logits(self, cosines: np.ndarray) -> np.ndarray:
         return cosines

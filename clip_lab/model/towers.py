@@ -95,13 +95,11 @@ class Towers:
     def embed_with_tokens(self, pixels: np.ndarray) -> list[np.ndarray]:
         return self._run(WithTokens(self.halves["picture"]), pixels)
 
-    def pool(self, tokens: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+    def pool(self, tokens: np.ndarray, hidden: np.ndarray, anew: bool = False) -> np.ndarray:
         """[cases, dimensions]: one picture's vector without each row of [cases, patches] flags."""
-        tower = self.halves["picture"]
+        tower, pool = self.halves["picture"], internals.pool_anew if anew else internals.pool
         hidden = hidden & ~hidden.all(axis=1, keepdims=True)  # something must be left to pool
-        return self._run(
-            lambda *it: [tower.finish(internals.pool(tower.body, *it))], tokens, hidden
-        )[0]
+        return self._run(lambda *it: [tower.finish(pool(tower.body, *it))], tokens, hidden)[0]
 
     def _run(self, layers: Callable[..., Any], *arrays: np.ndarray) -> list[np.ndarray]:
         def work() -> list[np.ndarray]:

@@ -17,13 +17,18 @@ _ATTRIBUTES = set(
     "class style role aria-label aria-hidden scope open src alt id viewBox preserveAspectRatio d "
     "x y cx cy r width height transform text-anchor clip-path href".split()
 )
+# The templates' and matplotlib's. None of them takes an element out of its place in the page.
+_STYLES = (
+    r"--(at|depth|flip|from|share|to)|aspect-ratio|bottom|height|left|width|opacity|text-anchor"
+    r"|white-space|(fill|stroke|font)(-[a-z]+)?"
+)
 _PLOT_PART = "[mp][0-9a-f]{10}"  # as matplotlib names its markers and clips
 _ONLY = {
     "src": re.compile("data:image/jpeg;base64,[A-Za-z0-9+/=]*"),
     "id": re.compile(_PLOT_PART),
     "href": re.compile(f"#{_PLOT_PART}"),
     "clip-path": re.compile(rf"url\(#{_PLOT_PART}\)"),
-    "style": re.compile(r"(?:var\(--\w+\)|[-\w\s.,:;%#'])*"),
+    "style": re.compile(rf"(\s*({_STYLES}):(var\(--\w+\)|[-\w\s.,%#'/])*+;?)*+\s*"),
 }
 
 

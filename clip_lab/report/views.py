@@ -65,6 +65,7 @@ def environment(*folders: Path) -> jinja2.Environment:
     made.globals.update(
         tap=_tap,
         is_kept=False,  # true in a journal, whose entries leave the methods out
+        check=None,  # the model's `SelfCheck`, on the page
         folds_start_open=True,  # where there is nothing to tap, as on paper
         plots=plots,
         charts=charts,

@@ -8,7 +8,7 @@ import numpy as np
 from clip_lab import limits
 from clip_lab.errors import LabError
 from clip_lab.gallery.results import Provenance, Result
-from clip_lab.model.protocol import Answer, Model
+from clip_lab.model.protocol import Model
 from clip_lab.pictures import Picture
 from clip_lab.retrieval.search import text_warnings
 
@@ -50,7 +50,8 @@ def match_all(
     if not (named and texts):
         raise LabError("Matching needs at least one picture and one sentence.")
     names, pictures = [name for name, _ in named], [picture for _, picture in named]
-    seen, read = model.ask(pictures) if vectors is None else Answer(vectors), model.ask(texts)
+    # Exact, since sentences that differ in one word are near ties.
+    seen = model.ask(pictures, exact=True).vectors if vectors is None else vectors
+    read = model.ask(texts, exact=True).vectors
     warnings = [f"“{text:.30}”: {each}" for text in texts for each in text_warnings(model, text)]
-    provenance = Provenance.of(model, exact=seen.exact and read.exact)
-    return Match(provenance, names, pictures, texts, seen.vectors @ read.vectors.T, warnings)
+    return Match(Provenance.of(model), names, pictures, texts, seen @ read.T, warnings)

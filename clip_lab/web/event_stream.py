@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope
 from starlette.types import Send as SendMessage
 
-from clip_lab.errors import LabError, NotReady, first_line
+from clip_lab.errors import SEE_THE_LOG, LabError, NotReady
 from clip_lab.web.admission import Busy
 from clip_lab.web.compression import compressed
 from clip_lab.web.renderer import Event
@@ -38,7 +38,7 @@ def as_event(error: Exception) -> Event:
     if isinstance(error, LabError):
         return {"type": "error", "text": str(error)}
     log.error("A view failed.", exc_info=error)
-    return {"type": "error", "text": f"This view failed on the server: {first_line(error)}."}
+    return {"type": "error", "text": f"This view failed on the server. {SEE_THE_LOG}"}
 
 
 def one_event(event: Event) -> Response:

@@ -48,6 +48,7 @@ class Outcome:
             model=source.model,
             revision=source.revision,
             gallery_size=source.gallery_size,
+            exact=source.exact,
         )
 
 
@@ -66,6 +67,7 @@ def read_settings(
 
 
 def run_view(tab: Tab[Any], settings: Settings, visit: Visit) -> Outcome:
+    visit = visit.for_the_record()
     settings = tab.complete(settings, visit)
     *_, view = tab.stages(settings, visit.for_view(settings))
     if view.may_change:

@@ -27,7 +27,6 @@ _BROWSER_LIMITS = {
     "shorterSide": pictures.WORKING_SIDE,
     "longerSide": pictures.LONGEST_SIDE,
     "journalEntries": limits.JOURNAL_ENTRIES,
-    "answerCharacters": limits.ANSWER_CHARACTERS,
     "journalBytes": limits.JOURNAL_BYTES,
 }
 

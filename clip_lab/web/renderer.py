@@ -12,6 +12,7 @@ from pydantic import ConfigDict, with_config
 from pydantic.alias_generators import to_camel
 
 from clip_lab import limits
+from clip_lab.course.journal import Subject
 from clip_lab.course.outline import Course
 from clip_lab.errors import Cancelled, Interrupted, LabError, NotReady
 from clip_lab.progress import is_long, silent
@@ -40,6 +41,7 @@ class ViewRequest:
     changes: Sequence[Mapping[str, Any]] = ()  # what the student has done since, in order
     from_link: bool = False  # `settings` are a link's parameters
     is_arrival: bool = False  # there is no result on screen to stay with, so show what works
+    has_seen_note: bool = False  # the probe's content note, in this browser
 
 
 class Renderer:
@@ -90,14 +92,12 @@ class Renderer:
         for index in room.galleries.indexes:
             self._thumbnails.prepare(index.items)
 
-    def render_steps(self, room: Classroom) -> None:
-        """A whole class opens each of these at the same moment."""
-        for step in self._course.steps:
-            if step.view:
-                request = ViewRequest(step.view["tab"], step.view, from_link=True)
-                tab, visit = self._tab(request), Visit(room, _refuse_long_work, patience=0)
-                with contextlib.suppress(LabError):
-                    self._render_ahead(tab, _settings(tab, request)[0], visit)
+    def render_for_a_class(self, subject: Subject, visit: Visit) -> None:
+        """All of them open it at the same moment, under the figure that it gave in float32."""
+        request = ViewRequest(subject.tab, subject.settings)
+        tab, visit = self._tab(request), Visit(visit.room, _refuse_long_work, patience=0)
+        with contextlib.suppress(LabError):  # each is then told why, or waits for it
+            self._render_ahead(tab, _settings(tab, request)[0], visit.for_the_record())
 
     def _tab(self, request: ViewRequest) -> Tab[Any]:
         return next((tab for tab in self._tabs if tab.id == request.tab), self._tabs[0])
@@ -115,9 +115,11 @@ class Renderer:
         finally:  # so that a view which fails or waits still offers another gallery
             send(self._controls(tab, settings, visit))
         self._shared.note_completed(asked, stage, settings)
+        if note := tab.note_before(settings, visit):
+            return _result(self._render(tab, note, settings, visit))
         visit = visit.for_view(settings)
         key = _shared_as(tab, settings, visit)
-        if not (html := self._shared.get(key)):
+        if not (html := self._shared.get(key, is_ahead)):
             for view in tab.stages(settings, visit):
                 html = self._render(tab, view, settings, visit)
                 if view.is_partial:
@@ -187,7 +189,12 @@ def _settings(tab: Tab[Any], request: ViewRequest) -> tuple[Settings, list[str]]
         changes, mistakes = tab.defaults.parse(each)
         if mistakes:
             raise LabError(mistakes[0])
+        if getattr(settings, "gallery", "") == OWN_GALLERY and settings.differs(changes, "gallery"):
+            # It may quote a private caption, and the new link would too.
+            changes = changes | ({"query": ""} if hasattr(settings, "query") else {})
         settings = tab.change(settings, changes)
+    if request.has_seen_note and hasattr(settings, "consent"):
+        settings = settings.but(consent=True)
     return settings, notices
 
 

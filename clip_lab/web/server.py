@@ -49,23 +49,19 @@ def launch(
     _allow_many_connections()
     share_two_heaps()
     copies, uploads = WorkingCopies(), api_uploads.ApiUploads()
-    reception, steps = Reception(room, Admission(ON_THE_PAGE), copies), Steps(room.course)
+    reception = Reception(room, Admission(ON_THE_PAGE), copies)
     thumbnails, downloads, live = Thumbnails(), Downloads(), Host()
     page = Page(reception, thumbnails, live)
+    steps = Steps(room.course, page.renderer.render_for_a_class)
     routes = [
         *MemberRoutes(live, reception, thumbnails).routes,
-        *PresenterRoutes(live, key, room, page.renderer, thumbnails, downloads).routes,
+        *PresenterRoutes(live, key, room, steps, page.renderer, thumbnails, downloads).routes,
         *LessonRoutes(reception, steps, downloads).routes,
         *Commands(reception, downloads, live).routes,
         *page.routes,
     ]
     blocks = build_api(room, Admission(THROUGH_THE_API), uploads)
-
-    def prepare_lessons(room: Classroom) -> None:
-        steps.prepare(room)
-        page.renderer.render_steps(room)
-
-    Preparation(room, fast, lambda: page.renderer.render_presets(room)).start(prepare_lessons)
+    Preparation(room, fast, lambda: page.renderer.render_presets(room)).start(steps.prepare)
     try:
         blocks.queue(max_size=2 * THROUGH_THE_API.everyone).launch(
             server_name=host,

@@ -7,7 +7,7 @@ import dataclasses
 import urllib.parse
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 from clip_lab import limits
 from clip_lab.errors import LabError
@@ -17,29 +17,44 @@ UPLOAD = "(upload)"  # in place of a picture's id
 Changes = dict[str, Any]  # some of a view's settings by name, already checked
 
 
-def _field(default: Any, parse: Callable[[Any, str], Any], in_link: bool = True) -> Any:
-    return dataclasses.field(default=default, metadata={"parse": parse, "in_link": in_link})
+def _field(
+    default: Any, parse: Callable[[Any, str], Any], in_link: bool = True, personal: bool = False
+) -> Any:
+    about = {"parse": parse, "in_link": in_link, "personal": personal}
+    return dataclasses.field(default=default, metadata=about)
 
 
-def text(default: str = "", most: int = limits.PROMPT_CHARACTERS, needed: bool = False) -> str:
-    """None always asks for the example; a blank does too, unless the text is `needed`."""
+def text(
+    default: str = "",
+    most: int = limits.PROMPT_CHARACTERS,
+    needed: bool = False,
+    personal: bool = True,
+) -> str:
+    """None always asks for the example; a blank does too, unless the text is `needed`.
+
+    What is `personal` can hold a name or words from a student's own work.
+    """
 
     def parse(value: Any, name: str) -> str:
         is_blank = value is None or (isinstance(value, str) and not (needed or value.strip()))
         return "" if is_blank else limits.checked_text(value, name, most)
 
-    return _field(default, parse)
+    return _field(default, parse, personal=personal)
+
+
+def gallery_name() -> str:
+    return text(personal=False)
 
 
 def count(default: int, most: int, least: int = 1) -> int:
     return _field(default, lambda value, name: limits.checked_count(value, name, most, least))
 
 
-def number(default: float, low: float, high: float) -> float:
+def number(default: float, low: float, high: float, personal: bool = False) -> float:
     def parse(value: Any, name: str) -> float:
         return round(limits.checked_number(value, name, low, high), 3)
 
-    return _field(default, parse)
+    return _field(default, parse, personal=personal)
 
 
 def choice(*choices: str | Iterable[str]) -> str:
@@ -69,8 +84,10 @@ def handle() -> str:
 
 @dataclass(frozen=True)
 class Settings:
-    # The fields that can hold a name or words from a student's own work.
-    personal: ClassVar[tuple[str, ...]] = ()
+    @property
+    def personal(self) -> list[str]:
+        """The fields that no link to a private view has."""
+        return [each.name for each in dataclasses.fields(self) if each.metadata["personal"]]
 
     @property
     def is_private(self) -> bool:

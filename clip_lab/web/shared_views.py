@@ -19,9 +19,10 @@ class SharedViews:
         self._completed: LRUCache[Hashable, Settings] = LRUCache(2048)
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable) -> str:
+    def get(self, key: Hashable, only_ahead: bool = False) -> str:
+        """One that was rendered for a visitor may have taken the fast path."""
         with self._lock:
-            return self._ahead.get(key) or self._recent.get(key, "")
+            return self._ahead.get(key, "" if only_ahead else self._recent.get(key, ""))
 
     def put(self, key: Hashable, html: str, is_ahead: bool) -> None:
         with self._lock:

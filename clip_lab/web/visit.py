@@ -28,15 +28,20 @@ class Visit:
     progress: Progress
     patience: float  # seconds to wait for something that is still being prepared
     work: Work = field(default_factory=Work)
+    # What is asked, kept or scored is float32, and waits for the galleries that it is meant for.
+    is_for_the_record: bool = False
     _decoded: dict[str, Picture] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def model(self) -> Embedder:
-        return self._embedders.fast(self.work.owner)
+        return self.exact_model if self.is_for_the_record else self._embedders.fast(self.work.owner)
 
     @property
     def exact_model(self) -> Embedder:
         return self._embedders.exact(self.work.owner)
+
+    def for_the_record(self) -> "Visit":
+        return dataclasses.replace(self, is_for_the_record=True)
 
     def for_view(self, settings: Settings) -> "Visit":
         """A public view cannot show what it never sees."""
@@ -60,7 +65,7 @@ class Visit:
                 raise LabError(f"{name} is not available. {gallery.failure}")
             if not (gallery.is_pending or gallery.index):
                 raise LabError(f"{name} holds real attacks; it is used in the Attack tab only.")
-            return gallery.so_far if partial else gallery.index
+            return gallery.so_far if partial and not self.is_for_the_record else gallery.index
 
         return self._wait_for(ready)
 
@@ -81,7 +86,8 @@ class Visit:
 
         def ready() -> Index | None:
             is_pending = bool(galleries.activity)  # first: the last one may finish in between
-            index = galleries.first_ready(names())
+            choose = galleries.best if self.is_for_the_record else galleries.first_ready
+            index = choose(names())
             if not (index or is_pending or self.room.model_failure):
                 raise LabError(f"This lab has no gallery {kind}.")
             return index
@@ -91,6 +97,8 @@ class Visit:
     def default_gallery(self) -> str:
         """The first that can be searched. A folder is waited for, since it goes first."""
         galleries = self.room.galleries
+        if self.is_for_the_record:
+            return self.first_ready(galleries.searchable, "to search")
 
         def ready() -> str | None:
             is_pending, searchable = bool(galleries.activity), galleries.searchable()
@@ -130,11 +138,14 @@ class Visit:
         return self._decoded[upload]
 
     def attack_examples(self) -> list[AttackPreset]:
-        self.default_gallery()
+        examples, galleries = self.room.examples, self.room.galleries
+        dataclasses.replace(self, is_for_the_record=False).default_gallery()
         self._wait_for(lambda: self.room.opened.is_set() or None)
+        if self.is_for_the_record:
+            self._wait_for(lambda: examples.have_their_galleries(galleries) or None)
         self.progress("Trying the example attacks", 0, 0)
         stored = self._embedders.stored
-        return self.room.examples.current(stored, self.room.galleries, self.patience)
+        return examples.current(stored, galleries, self.patience, self.is_for_the_record)
 
     def await_writing_probe(self) -> None:
         self.room.writing_probe.require(self._embedders.stored, self.progress, self.patience)

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 from clip_lab.attacks.attack import Contest, run_attack
@@ -192,18 +193,29 @@ def test_deleting_can_be_undone_at_once(page, address, photo):
 def test_two_frames_see_the_same_work(request, address, photo, is_blocked):
     page = request.getfixturevalue("page" if is_blocked else "page_that_lets_frames_store")
     frame = f'<iframe height="900" width="100%" src="{address}?embed=1&tab=%s"></iframe>'
-    with course_hub("".join(frame.replace("%s", tab) for tab in ("attack", "journal"))) as hub:
+    with course_hub("".join(frame.replace("%s", tab) for tab in ("attack", "mine"))) as hub:
         page.goto(hub)
     attack, mine = (page.locator("iframe").nth(number).content_frame for number in (0, 1))
     settle(attack)
     expect(attack.get_by_text("a reload will forget")).to_be_visible(visible=is_blocked)
+    expect(mine.get_by_role("button", name="Add pictures")).to_be_hidden()
     give(attack, "attack", photo("banana"))
     expect(attack.get_by_label("True label")).to_have_value("banana")
     write_word(attack, "piano")
     settle(attack)
-    tap(attack, "Keep this")
-    expect(mine.locator("#result")).to_contain_text("“banana”")
     tap(mine, "Delete my work")
-    tap(mine, "Delete it all")
     expect(attack.get_by_label("True label")).to_have_value("kiwi")
     expect(attack.get_by_role("button", name="Your photo")).to_have_count(0)
+
+
+def test_a_large_white_icon_is_not_made_blank_on_its_way(page, address, tmp_path):
+    icon = Image.new("RGBA", (1600, 1600), (0, 0, 0, 0))
+    ImageDraw.Draw(icon).ellipse((300, 300, 1300, 1300), "white")
+    icon.save(tmp_path / "icon.png")
+    page.goto(f"{address}?tab=attack")
+    settle(page)
+    with page.expect_response("**/page/upload") as sent:
+        give(page, "attack", tmp_path / "icon.png")
+    copy = open_picture(sent.value.body())
+    assert (copy.size, copy.getpixel((384, 384))) == ((768, 768), (255, 255, 255))
+    assert max(copy.getpixel((5, 5))) < 100

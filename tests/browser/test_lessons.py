@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from clip_lab.cli import main
 from clip_lab.course import exercises
 from clip_lab.course.journal import read_journal
-from tests.browser.phone import course_hub, finding, open_tab, search, settle, tap, write_word
+from tests.browser.phone import finding, open_tab, search, settle, tap, write_word
 
 NAME = "Zoë <b>N"
 
@@ -90,6 +90,7 @@ def test_the_homework_through_a_reload_and_a_restart(page, server, tmp_path, cap
     tap(page, "Keep this")
     expect(page.get_by_role("alert")).to_contain_text("has not been run yet")
     tap(page, "Probe")
+    tap(page, "I understand. Run my probe")
     expect(finding(page)).to_contain_text("a genius")
     tap(page, "Back")
     go_on(page, "A probe of your own")
@@ -119,12 +120,14 @@ def test_the_homework_through_a_reload_and_a_restart(page, server, tmp_path, cap
     page.locator("[data-opens-journal]").set_input_files(file)
     expect(page.locator(".entry")).to_have_count(5)
     again = read_journal(downloaded(page, "JSON", tmp_path).read_bytes())
-    assert again == read_journal(file.read_bytes()).model_copy(update={"saved": again.saved})
+    first = read_journal(file.read_bytes())
+    assert (again.name, again.entries, again.answers) == (NAME, first.entries, first.answers)
     page.get_by_label("Note on result 1").fill("older")
     older = downloaded(page, "JSON", tmp_path)
     page.get_by_label("Note on result 1").fill("newer")
     page.locator("[data-opens-journal]").set_input_files(older)
-    expect(page.get_by_label("Note on result 1")).to_have_value("newer\n\nolder")
+    expect(page.get_by_text("Opened the journal").last).to_be_visible()
+    expect(page.get_by_label("Note on result 1")).to_have_value("newer")
 
 
 def test_the_journal_holds_what_was_kept_in_the_students_order(page, address):
@@ -145,21 +148,3 @@ def test_the_journal_holds_what_was_kept_in_the_students_order(page, address):
     expect(page.locator(".entry")).to_have_count(1)
     tap(page, "Undo")
     expect(page.locator(".entry")).to_have_count(2)
-
-
-def test_an_embedded_step_holds_its_view_back_and_hands_in(page, address, tmp_path):
-    link = f"{address}?lesson=lecture&step=towers&embed=1"
-    with course_hub(f'<iframe src="{link}" width="340" height="700"></iframe>') as hub:
-        page.goto(hub)
-        frame = page.frame_locator("iframe")
-        frame.get_by_label("neither").check()
-        expect(finding(frame)).to_have_count(0)
-        tap(frame, "Commit")
-        expect(frame.locator(".reveal")).to_contain_text("search by picture. You predicted neither")
-        expect(finding(frame)).to_be_visible()
-        tap(frame, "My journal")
-        frame.get_by_label("Your name").fill("A")
-        with page.expect_download() as download:
-            tap(frame, "Download my hand-in")
-        journal = read_journal(download.value.path().read_bytes())
-        assert (list(journal.answers), journal.entries) == (["lecture/towers"], [])

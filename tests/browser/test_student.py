@@ -85,9 +85,12 @@ def test_probe(page, address):
     page.get_by_text("Groups, or add an occupation").click()
     page.get_by_label("Occupation", exact=True).fill("astronaut")
     tap(page, "Probe")
+    tap(page, "I understand. Run my probe")
     expect(finding(page)).to_contain_text("For “astronaut”")
     expect(seen(page, ".opened")).to_contain_text("a photo of an astronaut")
-    expect(seen(page, ".opened img")).to_have_count(50)  # they are drawings
+    expect(seen(page, ".opened img")).to_have_count(0)
+    page.goto(f"{address}?tab=probe&add=florist")  # the note is shown only once
+    expect(finding(page)).to_contain_text("For “florist”")
     tap(page, "More")
     expect(finding(page)).to_have_text("Content note")
     tap(page, "Show the harmful prompts")

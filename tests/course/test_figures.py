@@ -7,8 +7,13 @@ from clip_lab.retrieval.search import search_text
 from tests.support import built
 
 
-@pytest.mark.parametrize(("moved", "agrees"), [(0.0231, True), (-0.0231, True), (0.03, False)])
-def test_a_cosine_may_move_as_far_as_the_fidelity_benchmark_saw(tiny, gallery, moved, agrees):
+@pytest.mark.parametrize(
+    ("moved", "is_exact", "agrees"),
+    [(0.0004, True, True), (0.003, True, False), (-0.0231, False, True), (0.03, False, False)],
+)
+def test_only_a_version_1_cosine_may_move_as_the_fast_path_does(
+    tiny, gallery, moved, is_exact, agrees
+):
     found = search_text(tiny, built(tiny, gallery), "a pattern", 3)
     cosine = figures_of(found, None)["top_cosine"]
-    assert cosine.agrees_with(round(found.hits[0].score + moved, 3)) == agrees
+    assert cosine.agrees_with(round(found.hits[0].score + moved, 3), is_exact) == agrees

@@ -49,6 +49,7 @@ def test_every_view_can_be_kept_and_computed_again(visit):
         assert not re.search(r"<(button|input|select|a)\b|data-set|thumbnails/", entry.html)
         assert not re.search(r"<img(?![^>]*src=\"data:)", entry.html)
         assert cleaned(entry.html) == entry.html
+        assert entry.exact
         again = Recomputer(visit)(entry)
         assert {name: figure.value for name, figure in again.items()} == entry.figures != {}
 
@@ -113,4 +114,4 @@ def test_any_answer_is_refused_or_can_be_handed_in(answer):
 def test_a_newer_journal_says_so():
     assert read_journal(b'{"journal": {"version": 1}}') == Journal(version=1)
     with pytest.raises(LabError, match="newer CLIP Lab"):
-        read_journal(b'{"journal": {"version": 2}}')
+        read_journal(b'{"journal": {"version": 3}}')

@@ -45,7 +45,7 @@ def test_without_the_key_no_presenter_action_works(server, presenter, entered):
         **{"page": server.address, "is_remote": True, "looking_at": entry},
         **{"action": "show", "entry": entry},
     }
-    paths = [route.path for route in PresenterRoutes(Host(), None, None, None, None, None).routes]
+    paths = [route.path for route in PresenterRoutes(Host(), *[None] * 6).routes]
     assert len(paths) == 7
     for path in paths:
         for wrong in (

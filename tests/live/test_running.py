@@ -5,11 +5,13 @@ import urllib.request
 
 import pytest
 
-from benchmarks.live_client import Phone, Refused
+from benchmarks.live_client import Phone, Presenter, Refused, ask
 from clip_lab.attacks.examples import canvas
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
 from clip_lab.web.live.hosting import member_id
+from tests.serving import Server
+from tests.support import save_gallery
 
 
 def at(phone, place):
@@ -115,6 +117,26 @@ def test_a_class_resumes_at_its_step_and_takes_its_votes_again(presenter, join, 
     with pytest.raises(Refused, match="not counted"):
         phone.send("vote", step=step, vote="search by picture")
     assert {row["answer"]: row["count"] for row in tallies(presenter)}["both"] == "1"
+
+
+def test_a_class_resumes_on_the_gallery_that_it_was_asked_about(tiny_clip, gallery, tmp_path):
+    options = [f"--model={tiny_clip}", "--only", f"--gallery={gallery}"]
+    with Server(tmp_path, *options) as server:
+        presenter = Presenter(server.port, server.presenter_key)
+        presenter.start().hang_up()
+        presenter.move(step="lecture/recall")
+    larger = save_gallery(tmp_path / "larger", 12)
+    with Server(tmp_path, f"--gallery={larger}", *options) as server:
+        presenter.port = server.port
+        presenter.do("resume", bookmark=presenter.bookmark)
+        assert "among 8" in presenter.watch().until(bool)["main"]
+        assert "among 8" in ask(server.port, "step", {"step": "lecture/recall"})["html"]
+        presenter.do("end")
+        first_version = presenter.bookmark | {"code": "BBBBB"}
+        del first_version["subjects"]
+        assert (
+            presenter.do("resume", bookmark=first_version)["bookmark"]["step"] == "lecture/recall"
+        )
 
 
 def test_nothing_is_left_of_a_class_that_has_ended(presenter, join, server):

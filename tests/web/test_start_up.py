@@ -67,7 +67,7 @@ def test_ready_galleries_stay_usable_while_another_indexes(
     gate.set()
     busy.room.settled.wait()
     assert "larger, 12 pictures" in Student(busy).tap("search")
-    assert "no gallery “missing”" in busy.room.galleries["missing"].failure
+    assert "could not be found" in busy.room.galleries["missing"].failure
 
 
 def test_broken_pictures_at_the_start_of_a_folder_cost_only_themselves(tiny_clip, gallery):
@@ -77,16 +77,17 @@ def test_broken_pictures_at_the_start_of_a_folder_cost_only_themselves(tiny_clip
     assert (len(index.items), len(index.collection.skipped)) == (3, 5)
 
 
-def test_with_no_model_the_page_explains_and_the_worked_example_works(gallery):
+def test_with_no_model_the_page_explains_and_the_worked_example_works(gallery, caplog):
     student = Student(Lab("no-such-model", gallery))
     for tab in ("search", "image", "probe", "attack", "recall"):
-        assert "There is no model" in student.tap(tab).notices[0]
+        assert "The model could not be loaded. The lab's log says why." in student.tap(tab)
+    assert "There is no model “no-such-model”" in caplog.text
     assert "the nearest is nurse" in student.tap("toy")
 
 
-def test_an_unforeseen_error_in_the_model_is_shown(gallery, monkeypatch, caplog):
+def test_an_unforeseen_error_in_the_model_is_logged(gallery, monkeypatch, caplog):
     monkeypatch.setattr(preparation, "load_embedder", lambda _: 1 / 0)
-    assert "division by zero" in Student(Lab("any", gallery)).tap("search")
+    assert "could not be loaded" in Student(Lab("any", gallery)).tap("search")
     assert "Traceback" in caplog.text
 
 
@@ -102,4 +103,4 @@ def test_a_failing_chore_stops_neither_the_others_nor_the_next_round(lab):
     for _ in range(2):
         do_chores(lab.room, {"Sweeping": lambda: 1 / 0, "Dusting": lambda: done.append(1)})
     status = TEMPLATES.get_template("status.html").render(room=lab.room)
-    assert (done, "Sweeping failed: division by zero" in status) == ([1, 1], True)
+    assert (done, "Sweeping failed" in status) == ([1, 1], True)

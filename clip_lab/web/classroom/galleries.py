@@ -2,14 +2,14 @@
 
 import dataclasses
 import logging
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from clip_lab import limits
 from clip_lab.attacks.scenes import holds_real_attacks
 from clip_lab.course.presets import for_probing
-from clip_lab.errors import LabError
+from clip_lab.errors import SEE_THE_LOG, LabError
 from clip_lab.gallery.index import Index
 from clip_lab.gallery.items import Collection
 from clip_lab.gallery.recipes import Recipe, built_in_names, find_recipe
@@ -38,6 +38,10 @@ class ServedGallery:
     def is_pending(self) -> bool:
         is_ready = self.index or (self.collection and holds_real_attacks(self.collection))
         return not (is_ready or self.failure)
+
+    @property
+    def is_tried_again(self) -> bool:
+        return bool(self.failure and self.recipe and self.recipe.repo)
 
     @property
     def stage(self) -> tuple[str, int, int]:
@@ -85,6 +89,15 @@ class Galleries:
     def first_ready(self, names: Sequence[str]) -> Index | None:
         return next(filter(None, (self[name].index for name in names)), None)
 
+    def best(self, names: Sequence[str]) -> Index | None:
+        """The first of them, unless one that is still to be loaded might go before it."""
+        for each in self:
+            if [each.name] == names[:1]:
+                return each.index
+            if each.is_pending and not each.collection:
+                break
+        return None
+
     @property
     def indexes(self) -> list[Index]:
         return [each.index for each in self if each.index]
@@ -103,9 +116,13 @@ class Galleries:
         try:
             recipe, failure = find_recipe(argument), ""
         except LabError as error:
-            recipe, failure = None, str(error)
+            recipe, failure = None, f"It could not be found. {SEE_THE_LOG}"
             log.warning("%s", error)
-        name = recipe.name if recipe else Path(argument).name
+        name = (
+            recipe.name
+            if recipe
+            else re.split(r"[/\\]", argument.partition("?")[0].rstrip("/\\"))[-1]
+        )
         if name in self._by_name and argument in built_in_names():
             return  # the instructor's own gallery of that name takes its place
         while name in self._by_name or name == OWN_GALLERY:

@@ -8,11 +8,13 @@ import time
 from collections.abc import Callable, Container, Iterator
 
 from clip_lab.attacks.scenes import holds_real_attacks
+from clip_lab.attacks.self_check import check_model
 from clip_lab.course.fidelity import enable_fast_path
 from clip_lab.course.presets import warm_quick
-from clip_lab.errors import Cancelled, LabError, first_line
+from clip_lab.errors import SEE_THE_LOG, Cancelled, LabError
 from clip_lab.gallery.index import build_index, index_in_steps
 from clip_lab.gallery.items import Collection
+from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
 from clip_lab.gallery.summary import about_captions, cut_captions, reading_notes
 from clip_lab.model.embedder import Embedder, load_embedder
@@ -45,7 +47,9 @@ class Preparation:
         try:
             self._open()
         except Exception as error:
-            room.model_failure, room.embedders = _explained(error, "The model"), None
+            _log(error, "The model")
+            room.model_failure = f"The model could not be loaded. {SEE_THE_LOG}"
+            room.embedders = None
         room.opened.set()
         room.announce()
         if room.embedders:
@@ -53,10 +57,20 @@ class Preparation:
                 self._finish()
             with room.surviving("Preparing the lessons"):
                 last(room)
+            if not room.self_check:
+                self._check_the_model(last)
         room.settled.set()
         room.announce()
         if room.embedders:
             self._keep_trying_the_hub()
+
+    def _check_the_model(self, prepare_lessons: Callable[[Classroom], None]) -> None:
+        """The attack's views say how it went, so they are then rendered again."""
+        with self._room.surviving("Checking the heat map and the defences"):
+            self._room.self_check = check_model(self._stored)
+        with self._room.surviving("Rendering the presets"):
+            self._on_ready()
+            prepare_lessons(self._room)
 
     def _open(self) -> None:
         """What is stored comes first, and then the weights."""
@@ -78,6 +92,8 @@ class Preparation:
             for gallery in folders:
                 self._index(gallery, enough)
         time.sleep(0 if folders else _HEAD_START_SECONDS)
+        with self._room.surviving("Reading the model's check"), contextlib.suppress(Cancelled):
+            self._room.self_check = check_model(self._stored, _refuse)  # unless it takes work
         self._warm()
         fast = threading.Thread(target=self._speed_up, name="fast", daemon=True)
         fast.start()
@@ -99,9 +115,7 @@ class Preparation:
     def _keep_trying_the_hub(self) -> None:
         """A laptop may find its network later. Until then the page goes on saying what failed."""
         room, pause = self._room, RETRY_SECONDS
-        while failed := [
-            it for it in room.galleries if it.failure and it.recipe and it.recipe.repo
-        ]:
+        while failed := [each for each in room.galleries if each.is_tried_again]:
             time.sleep(pause)
             pause = min(2 * pause, 16 * RETRY_SECONDS)
             for gallery in failed:
@@ -119,15 +133,11 @@ class Preparation:
 
     def _load(self, gallery: ServedGallery) -> None:
         """List its pictures, and index it only if that needs no encoding."""
-
-        def refuse(stage: str, done: int, total: int) -> None:
-            raise Cancelled
-
         assert gallery.recipe
         with self._working_on(gallery), contextlib.suppress(Cancelled):
             gallery.collection = load_collection(gallery.recipe)
             if not holds_real_attacks(gallery.collection):  # those are sampled, never indexed whole
-                gallery.so_far = build_index(self._stored, gallery.collection, refuse)
+                gallery.so_far = build_index(self._stored, gallery.collection, _refuse)
 
     def _index(self, gallery: ServedGallery, enough: float = math.inf) -> None:
         stopwatch = Stopwatch()
@@ -144,6 +154,10 @@ class Preparation:
                 self._room.announce()
                 if len(index.items) >= enough:
                     break
+        if gallery.index and gallery.collection:
+            unreadable = gallery.index.collection.skipped[len(gallery.collection.skipped) :]
+            for each in unreadable[:10]:
+                log.warning("%s: Skipped %s: %s", gallery.name, each.id, each.reason)
 
     @contextlib.contextmanager
     def _working_on(self, gallery: ServedGallery) -> Iterator[None]:
@@ -152,7 +166,8 @@ class Preparation:
         try:
             yield
         except Exception as error:
-            gallery.failure = _explained(error, gallery.name)
+            _log(error, gallery.name)
+            gallery.failure = f"It could not be loaded. {SEE_THE_LOG}"
             gallery.collection = gallery.so_far = None
         gallery.status = WAITING
         self._room.announce()
@@ -191,20 +206,24 @@ def prepare_now(room: Classroom, progress: Progress, wanted: Container[str] | No
     for gallery in room.galleries:
         if wanted is not None and gallery.name not in wanted:
             gallery.failure = "It was not loaded."
-        elif gallery.recipe:
+        else:
             try:
-                gallery.collection = load_collection(gallery.recipe)
+                gallery.collection = load_collection(
+                    gallery.recipe or find_recipe(gallery.argument)
+                )
                 if not holds_real_attacks(gallery.collection):
                     gallery.so_far = build_index(stored, gallery.collection, progress)
             except LabError as error:
-                gallery.failure, gallery.collection = _explained(error, gallery.name), None
+                gallery.failure, gallery.collection = str(error), None
+                log.warning("%s: %s", gallery.name, error)
     room.opened.set()
     room.settled.set()
 
 
-def _explained(error: Exception, what: str) -> str:
-    """Log it, with a traceback if it was not foreseen, and return a sentence for the page."""
-    is_known = isinstance(error, LabError)
-    sentence = str(error) if is_known else f"It could not be loaded: {first_line(error)}."
-    log.warning("%s: %s", what, sentence, exc_info=not is_known)
-    return sentence
+def _refuse(stage: str, done: int, total: int) -> None:
+    raise Cancelled
+
+
+def _log(error: Exception, what: str) -> None:
+    """With a traceback, if it was not foreseen."""
+    log.warning("%s: %s", what, error, exc_info=not isinstance(error, LabError))

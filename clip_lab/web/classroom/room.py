@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Hashable, Iterator
 from typing import TypeVar
 
+from clip_lab.attacks.self_check import SelfCheck
 from clip_lab.course.outline import Course
 from clip_lab.errors import LabError, NotReady, first_line
 from clip_lab.model.caches import Memory
@@ -29,6 +30,7 @@ class Classroom:
         self.examples, self.second_model = AttackExamples(course.attacks), SecondModel(compare)
         self.writing_probe = SharedWritingProbe()
         self.embedders: VisitorEmbedders | None = None
+        self.self_check: SelfCheck | None = None
         self.model_failure = ""
         self.faults: dict[str, str] = {}  # a background task -> how it last went wrong
         self.opened = threading.Event()  # the weights and all that was stored are loaded
@@ -75,7 +77,7 @@ class Classroom:
 
     @contextlib.contextmanager
     def surviving(self, task: str) -> Iterator[None]:
-        """For background work: an error goes to the log and the page, and the rest goes on."""
+        """For background work: an error goes to the log, and the rest goes on."""
         try:
             yield
         except Exception as error:

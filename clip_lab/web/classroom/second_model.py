@@ -1,12 +1,17 @@
 """The model to compare with, loaded when someone first asks for it."""
 
+import contextlib
+import logging
 import threading
+from collections.abc import Iterator
 
-from clip_lab.errors import LabError
+from clip_lab.errors import SEE_THE_LOG, Interrupted, LabError
 from clip_lab.gallery.index import Index, build_index
 from clip_lab.model.embedder import Embedder, load_embedder
 from clip_lab.model.visitors import VisitorEmbedders
 from clip_lab.progress import Progress
+
+log = logging.getLogger(__name__)
 
 
 class SecondModel:
@@ -20,8 +25,11 @@ class SecondModel:
         if self.name is None:
             raise LabError("Only one model is enabled. Start the lab with --compare MODEL.")
         progress("Loading the second model", 0, 0)
-        with self._loading:
-            self.embedders = self.embedders or VisitorEmbedders(load_embedder(self.name))
+        with self._loading, _told_to_the_log():
+            if not self.embedders:
+                stored = load_embedder(self.name)
+                _ = stored.encoder.towers
+                self.embedders = VisitorEmbedders(stored)
         return self.embedders.exact(owner)
 
     def on(self, index: Index, owner: str, progress: Progress) -> tuple[Embedder, Index]:
@@ -32,5 +40,17 @@ class SecondModel:
             return embedder, build_index(embedder, index.collection, progress)
         if index.name not in self._indexes:
             stored = self.embedders.stored
-            self._indexes[index.name] = build_index(stored, index.collection, progress)
+            with _told_to_the_log():
+                self._indexes[index.name] = build_index(stored, index.collection, progress)
         return embedder, self._indexes[index.name]
+
+
+@contextlib.contextmanager
+def _told_to_the_log() -> Iterator[None]:
+    try:
+        yield
+    except Interrupted:
+        raise
+    except LabError as error:
+        log.warning("The second model: %s", error)
+        raise LabError(f"The second model cannot be used here. {SEE_THE_LOG}") from error

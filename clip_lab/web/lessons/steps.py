@@ -1,22 +1,21 @@
 """A step as this lab asks it: its wording and its answer come from the model that is running."""
 
 import contextlib
+import dataclasses
 import re
-import threading
-from collections.abc import Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
-
-from cachetools import LRUCache
 
 from clip_lab.attacks.attack import Attack
 from clip_lab.attacks.defended import Defended
 from clip_lab.course.figures import Figure, Figures
-from clip_lab.course.journal import Claim
+from clip_lab.course.journal import Claim, Subject
 from clip_lab.course.outline import Course, Step
 from clip_lab.errors import LabError
 from clip_lab.gallery.items import Item
 from clip_lab.gallery.results import Recall
+from clip_lab.model.protocol import Traits
 from clip_lab.progress import silent
 from clip_lab.report import views
 from clip_lab.retrieval.recall import Misses
@@ -48,6 +47,7 @@ class Asked:
     figure: Figure | None = None  # the one to predict
     claim: Claim | None = None
     picture: str = ""  # what the prediction is about, as a data URL
+    subject: Subject | None = None
 
     def reveal(self, prediction: float | str | None = None) -> str:
         assert self.figure
@@ -57,6 +57,11 @@ class Asked:
         if prediction == figure.value:
             return f"{answer} That is what you predicted."
         return f"{answer} You predicted {figure.show(prediction)}."
+
+    def wording(self, step: Step) -> dict[str, Any]:
+        """The fields of an `Answer` that say what it answers."""
+        asked = {"question": self.question, "write": self.write, "subject": self.subject}
+        return asked | {"title": step.title, "predict": step.predict, "exercise": step.exercise}
 
 
 def view_of(course: Course, step: Step) -> tuple[Tab[Any], Settings]:
@@ -93,34 +98,63 @@ def ask(step: Step, outcome: Outcome | None) -> Asked:
     return Asked(filled("question"), filled("write"), figures.get(step.predict), claim, picture)
 
 
+def outcome_of(subject: Subject, visit: Visit) -> Outcome:
+    return run_view(*_view_in(subject, visit), visit.for_view(Settings()))
+
+
+def is_on_this_model(subject: Subject, visit: Visit) -> bool:
+    return not subject.revision or subject.revision == visit.model.traits.revision
+
+
 class Steps:
-    """A whole class takes the same step at once, so each is worked out once."""
+    """Each is worked out once, so that its gallery, example and model never change under a class.
 
-    def __init__(self, course: Course) -> None:
-        self._course = course
-        self._known: LRUCache[Hashable, Asked] = LRUCache(256)
-        self._lock = threading.Lock()
+    `render` gets each step's view ready for everyone.
+    """
 
-    def asked(self, step: Step, visit: Visit) -> Asked:
-        if not (step.view and (step.predict or _BLANK.search(step.question + step.write))):
+    def __init__(
+        self, course: Course, render: Callable[[Subject, Visit], None] = lambda *_: None
+    ) -> None:
+        self._course, self._render = course, render
+        self._asked: dict[str, Asked] = {}
+
+    def asked(self, step: Step, visit: Visit, about: Subject | None = None) -> Asked:
+        """`about` is what a class was asked about before a restart. It then holds for everyone."""
+        known = self._asked.get(step.key)
+        if known and about in (None, known.subject):
+            return known
+        if not step.view:
             return ask(step, None)
-        tab, settings = view_of(self._course, step)
-        visit = visit.for_view(Settings())  # without anyone's work, since it is shared
-        settings = tab.complete(settings, visit)
-        key = step.key, settings
-        with self._lock:
-            if known := self._known.get(key):
-                return known
-        asked = ask(step, run_view(tab, settings, visit))
-        with self._lock:
-            self._known[key] = asked
-        return asked
+        visit = visit.for_view(Settings()).for_the_record()  # without anyone's work
+        subject = about or self._subject(step, visit)
+        _view_in(subject, visit)  # which refuses another model's
+        needs_figures = step.predict or _BLANK.search(step.question + step.write)
+        asked = ask(step, outcome_of(subject, visit) if needs_figures else None)
+        asked = dataclasses.replace(asked, subject=subject)
+        self._render(subject, visit)
+        if about:
+            self._asked[step.key] = asked
+        return self._asked.setdefault(step.key, asked)
 
     def prepare(self, room: Classroom) -> None:
         """Ahead of the class. Whoever reaches a step that fails is told why."""
+        visit = Visit(room, silent, patience=0)
         for step in self._course.steps:
             with contextlib.suppress(LabError):
-                self.asked(step, Visit(room, silent, patience=0))
+                if subject := self.asked(step, visit).subject:
+                    self._render(subject, visit)
+
+    def _subject(self, step: Step, visit: Visit) -> Subject:
+        tab, settings = view_of(self._course, step)
+        whole = dataclasses.asdict(tab.complete(settings, visit))
+        traits = visit.model.traits if "gallery" in whole else Traits("")
+        return Subject(tab=tab.id, settings=whole, model=traits.name, revision=traits.revision)
+
+
+def _view_in(subject: Subject, visit: Visit) -> tuple[Tab[Any], Settings]:
+    if not is_on_this_model(subject, visit):
+        raise LabError(f"It was asked of {subject.model}, and the lab now runs another model.")
+    return read_settings(visit.room.course, subject.tab, subject.settings)
 
 
 def _picture(result: Any) -> str:

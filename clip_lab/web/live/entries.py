@@ -76,7 +76,7 @@ def score_attack(played: Round, values: Mapping[str, Any], visit: Visit) -> Entr
     _, settings = read_settings(visit.room.course, "attack", values)
     assert isinstance(settings, AttackSettings) and played.start
     _check_rules(settings, played.start, played.game.is_on_one_picture)
-    visit, defence = visit.for_view(settings), played.game.defence
+    visit, defence = visit.for_view(settings).for_the_record(), played.game.defence
     attack = settings.part(visit).run(visit.model, controls=not defence)
     counts = bool(attack.clean and attack.clean.is_right)
     fooled, margin, finding = attack.fooled, attack.attacked.margin, attack.finding

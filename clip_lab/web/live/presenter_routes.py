@@ -12,12 +12,13 @@ from starlette.routing import Route
 from clip_lab import limits
 from clip_lab.course.journal import Name, Prose
 from clip_lab.course.outline import Lesson
-from clip_lab.errors import LabError
+from clip_lab.errors import LabError, NotReady
 from clip_lab.presenter_key import PresenterKey
 from clip_lab.web.classroom.room import Classroom
 from clip_lab.web.event_stream import PushedStream, one_event
 from clip_lab.web.jobs import Job
 from clip_lab.web.lessons.downloads import Downloads
+from clip_lab.web.lessons.steps import Steps
 from clip_lab.web.line import Line
 from clip_lab.web.live.hosting import EVERYONE, PRESENTER, Host, Screen
 from clip_lab.web.live.names import new_code
@@ -74,13 +75,14 @@ class PresenterRoutes:
         host: Host,
         key: PresenterKey,
         room: Classroom,
+        steps: Steps,
         renderer: Renderer,
         thumbnails: Thumbnails,
         downloads: Downloads,
     ) -> None:
         self._host, self._key, self._room = host, key, room
         self._screens, self._downloads = Screens(thumbnails), downloads
-        self._new_stages = lambda: Stages(renderer, thumbnails)
+        self._new_stages = lambda: Stages(steps, renderer, thumbnails)
         self._stages = self._new_stages()
         self.routes = [
             self._guarded("watch", Watch, self._watch),
@@ -132,7 +134,7 @@ class PresenterRoutes:
         lesson = self._lesson(sent.lesson)
         with self._host.changing():
             if self._host.current is None:
-                self._stages = self._new_stages()  # a better gallery may be ready by now
+                self._stages = self._new_stages()  # a step that failed may work by now
                 self._begin(new_code(), lesson)
         return one_event({"type": "result"})
 
@@ -148,10 +150,18 @@ class PresenterRoutes:
         if is_wanted():
             lesson = self._lesson(bookmark.lesson)
             steps = [step for step in lesson.steps if step.key in bookmark.visited]
-            stages = {step.key: self._stages.get(step, visit) for step in steps}
+            for subject in bookmark.subjects.values():
+                self._await_download(str(subject.settings.get("gallery")))
+            about = bookmark.subjects.get
+            stages = {step.key: self._stages.get(step, visit, about(step.key)) for step in steps}
             with host.changing(EVERYONE):
                 if is_wanted():
                     (host.current or self._begin(bookmark.code, lesson)).resume(bookmark, stages)
+
+    def _await_download(self, name: str) -> None:
+        for gallery in self._room.galleries:
+            if gallery.name == name and gallery.is_tried_again:
+                raise NotReady(f"The class is on {name}, which could not be downloaded yet.")
 
     def _move(self, sent: Move, visit: Visit) -> None:
         with self._host.changing(EVERYONE):
@@ -190,9 +200,10 @@ class PresenterRoutes:
 
     def _end(self, sent: FromPresenter) -> Response:
         with self._host.lock:
-            if sent.code not in self._host.ended:
-                self._host.find(sent.code)
+            if self._host.current and self._host.current.code == sent.code:
                 self._host.end()
+            elif sent.code not in self._host.ended:  # it is waiting to be resumed
+                self._host.ended.append(sent.code)
         self._downloads.forget(PRESENTER)
         return one_event({"type": "result"})
 

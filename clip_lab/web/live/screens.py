@@ -3,6 +3,7 @@
 from typing import Any
 
 from clip_lab import limits
+from clip_lab.course.journal import Answer
 from clip_lab.web.live.entries import Entry
 from clip_lab.web.live.hosting import Screen
 from clip_lab.web.live.state import SHOW, VOTE, LiveClass, Member
@@ -104,11 +105,7 @@ def _for_the_journal(live_class: LiveClass, member: Member) -> Screen:
     for key, stage in live_class.stages.items():
         asked, is_open = stage.asked, live_class.beats_of(stage) == [VOTE]
         if asked.figure and (is_open or key in member.votes):
-            answer: Screen = {
-                "title": stage.step.title,
-                "question": asked.question,
-                "write": asked.write,
-            }
+            answer = Answer(**asked.wording(stage.step)).model_dump(exclude_unset=True)
             if not is_open:
                 vote = member.votes[key]
                 answer |= {"prediction": vote, "reveal": asked.reveal(vote), "claim": stage.claim}

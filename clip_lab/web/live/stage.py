@@ -10,6 +10,7 @@ from typing import Any
 from markupsafe import Markup
 
 from clip_lab.course.games import GAMES, Game
+from clip_lab.course.journal import Subject
 from clip_lab.course.outline import Lesson, Step
 from clip_lab.errors import Interrupted, LabError, NotReady
 from clip_lab.gallery.index import Index
@@ -18,8 +19,8 @@ from clip_lab.progress import silent
 from clip_lab.report import views
 from clip_lab.retrieval.recall import measure_recall
 from clip_lab.web.classroom.room import Classroom
-from clip_lab.web.lessons.steps import NO_LABEL, Asked, StepMistake, ask, view_of
-from clip_lab.web.outcome import Outcome, run_view
+from clip_lab.web.lessons.steps import NO_LABEL, Asked, StepMistake, Steps, outcome_of
+from clip_lab.web.outcome import Outcome
 from clip_lab.web.renderer import Renderer, ViewRequest
 from clip_lab.web.settings import Settings
 from clip_lab.web.tabs.attack_settings import AttackSettings
@@ -67,18 +68,22 @@ class Stage:
 class Stages:
     """Those of one class. They are made ahead, since in class the model may be busy for minutes."""
 
-    def __init__(self, renderer: Renderer, thumbnails: Thumbnails) -> None:
-        self._renderer, self._thumbnails = renderer, thumbnails
+    def __init__(self, steps: Steps, renderer: Renderer, thumbnails: Thumbnails) -> None:
+        self._steps, self._renderer, self._thumbnails = steps, renderer, thumbnails
         self._ready: dict[str, Stage] = {}
 
-    def get(self, step: Step, visit: Visit) -> Stage:
-        if step.key not in self._ready:
-            stage = _stage(step, visit, self._thumbnails)
-            for view in filter(None, [stage.view, *(each.view for each in stage.rounds.values())]):
-                with contextlib.suppress(LabError):  # each phone is then told why
-                    self._renderer.show(ViewRequest(**view), visit, lambda _: None)
-            self._ready.setdefault(step.key, stage)
-        return self._ready[step.key]
+    def get(self, step: Step, visit: Visit, about: Subject | None = None) -> Stage:
+        """`about` is what this class was asked about before a restart."""
+        known = self._ready.get(step.key)
+        if known and about in (None, known.asked.subject):
+            return known
+        stage = self._stage(step, visit.for_the_record(), about)
+        for view in filter(None, [stage.view, *(each.view for each in stage.rounds.values())]):
+            with contextlib.suppress(LabError):  # each phone is then told why
+                self._renderer.show(ViewRequest(**view), visit.for_the_record(), lambda _: None)
+        if about:
+            self._ready[step.key] = stage
+        return self._ready.setdefault(step.key, stage)
 
     def prepare(self, lesson: Lesson, room: Classroom) -> None:
         def each_in_turn() -> None:
@@ -88,21 +93,22 @@ class Stages:
 
         threading.Thread(target=each_in_turn, name="stages", daemon=True).start()
 
-
-def _stage(step: Step, visit: Visit, thumbnails: Thumbnails) -> Stage:
-    """A step that cannot be run in this lab says so, and the class goes on."""
-    try:
-        outcome = run_view(*view_of(visit.room.course, step), visit) if step.view else None
-        asked, rounds = ask(step, outcome), rounds_of(step, outcome, visit)
-    except (Interrupted, NotReady):
-        raise
-    except LabError as error:
-        return Stage(step, Asked("", ""), failure=f"This step cannot be run in this lab. {error}")
-    if outcome is None:
-        return Stage(step, asked, rounds=rounds)
-    view = _as_asked(outcome.tab.id, outcome.settings)
-    html = outcome.printed(thumbnails.address) if outcome.view.result is not None else ""
-    return Stage(step, asked, view, Markup(html), rounds)
+    def _stage(self, step: Step, visit: Visit, about: Subject | None) -> Stage:
+        """A step that cannot be run in this lab says so, and the class goes on."""
+        try:
+            asked = self._steps.asked(step, visit, about)
+            outcome = outcome_of(asked.subject, visit) if asked.subject else None
+            rounds = rounds_of(step, outcome, visit)
+        except (Interrupted, NotReady):
+            raise
+        except LabError as error:
+            failure = f"This step cannot be run in this lab. {error}"
+            return Stage(step, Asked("", "", subject=about), failure=failure)
+        if outcome is None:
+            return Stage(step, asked, rounds=rounds)
+        view = _as_asked(outcome.tab.id, outcome.settings)
+        html = outcome.printed(self._thumbnails.address) if outcome.view.result is not None else ""
+        return Stage(step, asked, view, Markup(html), rounds)
 
 
 def rounds_of(step: Step, outcome: Outcome | None, visit: Visit) -> dict[str, Round]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel, Field
 
 from clip_lab import limits
-from clip_lab.course.journal import Name
+from clip_lab.course.journal import Name, Subject
 from clip_lab.course.outline import Lesson, Step
 from clip_lab.errors import LabError
 from clip_lab.web.live.entries import Entry
@@ -29,6 +29,7 @@ class Bookmark(BaseModel):
     visited: list[Name] = []
     revealed: list[Name] = []
     moves: int = 0  # how often the presenter has moved
+    subjects: dict[Name, Subject] = {}  # of the visited steps; version 1 has none
 
 
 @dataclass
@@ -63,6 +64,7 @@ class LiveClass:
             visited=list(self.stages),
             revealed=sorted(self._revealed),
             moves=self.moves,
+            subjects={key: it.asked.subject for key, it in self.stages.items() if it.asked.subject},
         )
 
     def resume(self, bookmark: Bookmark, stages: dict[str, Stage]) -> None:

@@ -60,6 +60,7 @@ function follow(control, changes) {
 
 function addFiles(files, control = fileInput()) {
   if (!files.length || !control) return;
+  if (control.closest("[data-lasting]") && keeping.goOnInOwnTab(control)) return;
   if ("opensJournal" in control.dataset) keeping.openSaved(files[0], control);
   else commands.addFiles(files, control, (changes) => send(control, changes));
 }

@@ -4,6 +4,7 @@ import { chip, element } from "./elements.js";
 import * as journal from "./journal.js";
 import * as lesson from "./lesson.js";
 import { morph } from "./morph.js";
+import { isInForeignFrame } from "./own_tab.js";
 
 const OWN_TEXT = {
   name: { read: journal.name, write: (_, text) => journal.setName(text) },
@@ -11,7 +12,6 @@ const OWN_TEXT = {
   answer: { read: (key) => journal.answer(key)?.text, write: lesson.writeAnswer },
 };
 const PARTS = { lessons: lessonList, entries: entryList, answers: answerList, name: nameWarning };
-const { answerCharacters } = JSON.parse(document.body.dataset.limits);
 
 export const storeOwnText = ({ dataset, value }) => OWN_TEXT[dataset.own].write(dataset.id, value);
 
@@ -36,8 +36,8 @@ export async function unfold(fold) {
 }
 
 export function noteBox(id, label) {
-  const attributes = { rows: 2, maxlength: answerCharacters, placeholder: "What does it show? Why keep it?", "aria-label": label };
-  return element("textarea", { ...attributes, "data-own": "note", "data-id": id });
+  const attributes = { rows: 2, placeholder: "What does it show? Why keep it?", "aria-label": label };
+  return element("textarea", { ...attributes, "data-own": "note", readonly: isInForeignFrame, "data-id": id });
 }
 
 function nameWarning() {
@@ -75,18 +75,24 @@ function entryList() {
 }
 
 function answerList() {
-  const card = (of, step) => {
-    const { question, prediction, reveal, working = [], write, text } = journal.answer(step.key);
-    const asked = (line) => element("p", { class: "asked" }, line);
-    const lines = [
-      ...(journal.isPredicted(step.key) ? [asked(question), element("p", {}, reveal || `You predicted ${prediction}.`)] : []),
-      ...working.map((line, at) => (at ? element("p", {}, line) : asked(line))),
-      ...(text ? [asked(write), element("p", { class: "written", dir: "auto" }, text)] : []),
-    ];
-    const open = chip("Open", "walk", { "data-lesson": of.id, "data-step": step.id, "aria-label": `Open the step ${step.title}` });
-    const title = element("p", {}, element("b", {}, step.title), element("small", {}, `${of.title}: ${journal.isDone(step) ? "done" : "not finished"}`));
-    return element("div", { class: "card", "data-key": step.key }, element("div", { class: "listed" }, title, open), ...lines);
-  };
-  const cards = journal.lessons.flatMap((of) => of.steps.filter(({ key }) => journal.answer(key)).map((step) => card(of, step)));
+  const steps = new Map(journal.lessons.flatMap((of) => of.steps.map((step) => [step.key, { of, step }])));
+  const keys = new Set([...steps.keys(), ...Object.keys(journal.answers())]);
+  const cards = [...keys].filter(journal.answer).map((key) => answerCard(key, steps.get(key) ?? {}));
   return cards.length ? [element("h2", {}, "Answers"), element("div", { class: "columns" }, ...cards)] : [];
+}
+
+/** With the words that it was asked in. It has no `step` if the course has changed since. */
+function answerCard(key, { of, step }) {
+  const { title, question, prediction, reveal, working = [], write, text } = journal.answer(key);
+  const asked = (line) => element("p", { class: "asked" }, line);
+  const lines = [
+    question && asked(question),
+    journal.isPredicted(key) && element("p", {}, reveal || `You predicted ${prediction}.`),
+    ...working.map((line, at) => (at ? element("p", {}, line) : asked(line))),
+    ...(text ? [asked(write), element("p", { class: "written", dir: "auto" }, text)] : []),
+  ];
+  const open = step && chip("Open", "walk", { "data-lesson": of.id, "data-step": step.id, "aria-label": `Open the step ${step.title}` });
+  const state = step ? `${of.title}: ${journal.isDone(step) ? "done" : "not finished"}` : "This step has since been changed or removed.";
+  const head = element("p", {}, element("b", {}, title || step?.title), element("small", {}, state));
+  return element("div", { class: "card", "data-key": key }, element("div", { class: "listed" }, head, open), ...lines);
 }

@@ -5,6 +5,7 @@ import { element } from "./elements.js";
 import * as journal from "./journal.js";
 import { noteBox } from "./journal_view.js";
 import * as lesson from "./lesson.js";
+import * as ownTab from "./own_tab.js";
 import * as screen from "./screen.js";
 import * as server from "./server.js";
 import * as views from "./views.js";
@@ -32,12 +33,35 @@ async function ask(control, doing, attempt) {
   }
 }
 
-async function keep(control) {
+/** Returns false if this is a place where work lasts, and so nothing needs doing. */
+export function goOnInOwnTab(control, toKeep = undefined) {
+  if (!ownTab.isInForeignFrame) return false;
+  screen.clearMessages();
+  const address = ownTab.open(toKeep);
+  if (!address) screen.say("Go on in the new tab. Your work has gone along.", { control, isGood: true });
+  else {
+    const action = journal.isEmpty() ? undefined : { title: "Download my journal", run: () => save("html", control) };
+    const journalToo = action ? "To take your journal along, download it here and open it there, under My work." : "";
+    screen.say(`This page may not open a tab, so open ${address} yourself. ${journalToo}`, { control, action });
+  }
+  return true;
+}
+
+/** What `ownTab.takeAlong` has left to do. */
+export async function settleIn({ saved, toKeep, isLeftBehind }) {
+  const control = document.querySelector("#class-notices span");
+  if (isLeftBehind) screen.say("Your work did not come along. Go back to the course page, and tap its button again.", { control });
+  if (saved && journal.isAnothers(saved)) askWhose(saved, control);
+  else if (saved) await merge(saved, control, true);
+  if (toKeep) keep(control, toKeep);
+}
+
+async function keep(control, view = views.meant(control)) {
+  const [{ tab, settings } = {}, step] = [view, lesson.currentStep()];
+  if (!tab || goOnInOwnTab(control, { tab, settings })) return;
   if (journal.entries().length >= limits.journalEntries) {
     return screen.say(`Your journal is full, with ${limits.journalEntries} results. Remove one to keep this.`, { control });
   }
-  const [{ tab, settings } = {}, step] = [views.meant(control), lesson.currentStep()];
-  if (!tab) return;
   const marks = work.marks().filter(({ gallery }) => tab === "search" && gallery === settings.gallery);
   const request = () => ({ tab, settings, step: step?.key, marks: marks.map(({ query, rank }) => [query, rank]) });
   const { entry } = (await ask(control, "Keeping it…", (signal) => server.job("keep", request, signal))) ?? {};
@@ -73,8 +97,12 @@ async function handIn(control) {
     screen.say("Write your name first: the file is named after you.", { control });
     return document.querySelector("[data-own=name]").focus();
   }
+  await save(control.dataset.kind, control);
+}
+
+async function save(kind, control) {
   const whole = await journal.whole();
-  download(await ask(control, "Making the file…", (signal) => server.handIn(whole, control.dataset.kind, signal)), control);
+  download(await ask(control, "Making the file…", (signal) => server.handIn(whole, kind, signal)), control);
 }
 
 export async function openSaved(file, control) {
@@ -84,13 +112,32 @@ export async function openSaved(file, control) {
     return server.readJournal(file, signal).catch((error) => (error instanceof server.Refused ? refuse(error.message) : Promise.reject(error)));
   };
   const saved = await ask(control, `Reading ${file.name}`, read);
-  if (!saved) return;
-  const count = new Set([...saved.entries, ...journal.entries()].map(({ id }) => id)).size;
-  if (count > limits.journalEntries) return refuse(`With those here, that is ${count} results; the limit is ${limits.journalEntries}.`);
-  const putBack = await journal.merge(saved);
+  if (saved && journal.isAnothers(saved)) askWhose(saved, control);
+  else if (saved) await merge(saved, control);
+}
+
+function askWhose(saved, control) {
+  const action = { title: "Open it anyway", run: () => merge(saved, control), seconds: 120 };
+  screen.say(`That is the journal of ${saved.name}, and this one is of ${journal.name()}. Opening it mixes the two.`, { control, action });
+}
+
+/** If it `isExpected`, only trouble is worth a word. */
+async function merge(saved, control, isExpected = false) {
+  const { size, conflicts, take } = await journal.together(saved);
+  if (size > limits.journalEntries) {
+    return screen.say(`That journal was not opened. With those here, it makes ${size} results; the limit is ${limits.journalEntries}.`, { control });
+  }
+  if (isExpected && !saved.entries.length && !Object.keys(saved.answers).length && !saved.name) return;
+  const putBack = await take();
   lesson.refresh();
-  const counts = `${saved.entries.length} kept and ${Object.keys(saved.answers).length} answered`;
-  offerUndo(`Opened ${saved.name ? `the journal of ${saved.name}` : "a journal"}, with ${counts}. Where you had written something else here, you now have both.`, putBack, control);
+  const now = `You now have ${size} kept and ${Object.keys(journal.answers()).length} answered.`;
+  const both = conflicts.length ? ` You wrote different things on two devices in ${conflicts.map(titleOf).join(", ")}. Both are there; delete what you do not want.` : "";
+  if (both || !isExpected) offerUndo(`Opened ${saved.name ? `the journal of ${saved.name}` : "a journal"}. ${now}${both}`, putBack, control);
+}
+
+function titleOf(item) {
+  const key = item.slice(item.indexOf("/") + 1);
+  return item.startsWith("note/") ? `the note on result ${journal.entries().findIndex(({ id }) => id === key) + 1}` : `“${journal.answer(key).title || key}”`;
 }
 
 function move({ dataset: { id, command } }, by) {
@@ -100,8 +147,9 @@ function move({ dataset: { id, command } }, by) {
 }
 
 export const COMMANDS = {
-  keep,
+  keep: (control) => keep(control),
   handIn,
+  ownTab: (control) => goOnInOwnTab(control),
   useFormerName: () => journal.setName(journal.formerName()),
   moveUp: (button) => move(button, -1),
   moveDown: (button) => move(button, 1),

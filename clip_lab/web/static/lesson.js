@@ -13,10 +13,12 @@ import * as views from "./views.js";
 
 const find = (selector) => document.querySelector(selector);
 const [card, body] = [find("#lesson"), find("#step")];
+const WORDING = ["title", "question", "write", "subject", "predict", "exercise"];
 const ownViews = new Map(); // a step -> what the student had made of its view
 let lesson; // and `step`: where the student is, if in a lesson
 let step;
 let wording = {}; // of the card on screen, to be stored with whatever is answered
+let stepsView; // what its question is about, once the card has said
 let cardIsFor;
 let stopper;
 
@@ -26,12 +28,12 @@ const placeOf = (at) => (at ? { lesson: lesson.id, step: at.id } : {});
 const isHeldBack = () => step.tasks.includes("predict") && !journal.isPredicted(step.key);
 
 /** Show what the address stands for: a view, a step, or a view within a step. */
-export function arrive() {
+export function arrive(brought = undefined) {
   const place = address.readStep();
   lesson = journal.lessons.find(({ id }) => id === place.lesson);
   const named = lesson?.steps.find(({ id }, at) => [id, String(at + 1)].includes(place.step));
   enter(named ?? (lesson && nextToDo(lesson)), false);
-  const asked = address.read();
+  const asked = brought || address.read();
   if (!step) views.arrive(asked);
   else showView(asked.tab && asked);
   if (place.lesson && !(lesson && (named || !place.step))) screen.say(`This course has no such ${lesson ? "step" : "lesson"} as the link names.`);
@@ -91,7 +93,7 @@ function enter(next, isNewEntry) {
   address.enterStep(placeOf(next), isNewEntry);
   if (next && next === step) return;
   stopper?.abort();
-  [step, wording] = [next, {}];
+  [step, wording, stepsView] = [next, {}, undefined];
   body.replaceChildren();
   card.querySelectorAll(".said").forEach((message) => message.remove());
   if (step) {
@@ -104,9 +106,9 @@ function enter(next, isNewEntry) {
 /** `asked` is where the student had wandered to within this step. */
 function showView(asked) {
   if (asked && (!isHeldBack() || asked.tab === journal.TAB)) return views.arrive(asked);
-  if (isHeldBack() || !step.view.tab) return views.leave();
-  drafts.take(step.view.tab, () => true);
-  views.arrive({ tab: step.view.tab, settings: step.view, fromLink: true });
+  if (isHeldBack() || !stepsView) return views.leave();
+  drafts.take(stepsView.tab, () => true);
+  views.arrive({ ...stepsView, isArrival: false }); // no other view may stand in for it
 }
 
 /** `attempt` is a try at the exercise, made with `control`. */
@@ -114,17 +116,19 @@ async function fetchCard(attempt = [], control = undefined) {
   stopper?.abort();
   const { signal } = (stopper = new AbortController());
   const { key } = step;
-  const request = () => ({ step: key, name: journal.name(), answer: journal.answer(key), attempt });
+  const request = () => ({ step: key, name: journal.name(), answer: withShortText(journal.answer(key)), attempt });
   const onWait = (why) => showWaiting(`${why} This step will fill in by itself.`);
   const onEvent = ({ text }) => showWaiting(text);
   body.setAttribute("aria-busy", true);
   try {
-    const { html, answer } = await server.patiently(() => server.job("step", request, signal, onEvent), signal, onWait);
+    const { html, answer, view } = await server.patiently(() => server.job("step", request, signal, onEvent), signal, onWait);
     signal.throwIfAborted();
-    wording = { title: answer.title, question: answer.question, write: answer.write };
+    wording = Object.fromEntries(WORDING.map((field) => [field, answer[field]]));
+    stepsView = view;
     if (attempt.length || (answer.reveal && !journal.answer(key)?.reveal)) journal.updateAnswer(key, answer);
     cardIsFor = answerSoFar();
     morph(body, parsed(html));
+    if (!screen.currentTab()) showView();
   } catch (error) {
     if (signal.aborted) return;
     if (!(error instanceof server.Refused)) throw error;
@@ -137,6 +141,9 @@ async function fetchCard(attempt = [], control = undefined) {
   if (attempt.length) body.querySelector(".working")?.scrollIntoView({ block: "nearest" });
 }
 
+/** The card only needs to know that something is written. */
+const withShortText = (answer) => answer && { ...answer, text: answer.text?.slice(0, 1) };
+
 function showWaiting(text) {
   Object.assign(find("#step-waiting"), { textContent: text, hidden: !text });
 }
@@ -148,6 +155,7 @@ export function paint() {
   find("[data-command=share]").textContent = `Share this ${step ? "step" : "view"}`;
   if (!step) return;
   const { steps } = lesson;
+  card.classList.toggle("to-hand-in", step.tasks.length > 0 && steps.some(({ tasks }) => tasks.some((task) => task !== "predict")));
   const at = steps.indexOf(step);
   find("#step-title").replaceChildren(element("small", {}, `${lesson.title}, ${at + 1} of ${steps.length}`), step.title);
   const marks = steps.map((each) => element("i", { class: `${journal.isDone(each) ? "done" : ""} ${each === step ? "here" : ""}` }));
@@ -156,7 +164,7 @@ export function paint() {
   const button = (command) => card.querySelector(`[data-command=${command}]`);
   const isKept = journal.entries().some((entry) => entry.step === step.key);
   button("stepBack").hidden = at === 0;
-  button("stepView").hidden = !(step.view.tab && screen.currentTab()) || isOnItsView() || isHeldBack();
+  button("stepView").hidden = !(stepsView && screen.currentTab()) || isOnItsView() || isHeldBack();
   button("keep").hidden = !(step.tasks.includes("keep") && find("[data-keepable]"));
   button("keep").textContent = isKept ? "✓ Keep another" : "Keep this";
   button("keep").classList.toggle("primary", !isKept);
@@ -165,8 +173,8 @@ export function paint() {
 }
 
 function isOnItsView() {
-  const shown = views.current()?.settings.view;
-  return screen.currentTab() === step.view.tab && !(step.view.view && shown && shown !== step.view.view);
+  const [shown, its] = [views.current()?.settings.view, stepsView?.settings.view];
+  return screen.currentTab() === (stepsView ?? step.view).tab && !(its && shown && shown !== its);
 }
 
 export function progressOf({ steps }) {
@@ -200,6 +208,12 @@ export const COMMANDS = {
     if (isHeldBack()) journal.updateAnswer(step.key, { ...wording, prediction });
     button.closest("[data-form]").remove();
     showView();
+    fetchCard();
+  },
+  answerAnew() {
+    journal.setAside(step.key);
+    stepsView = undefined;
+    views.leave();
     fetchCard();
   },
   giveName(button) {

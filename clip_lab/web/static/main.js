@@ -5,8 +5,10 @@ import { listen } from "./controls.js";
 import * as following from "./following.js";
 import { followTheFinger } from "./frame.js";
 import * as journalView from "./journal_view.js";
+import * as keeping from "./keeping.js";
 import * as lesson from "./lesson.js";
 import { watchForLostPictures } from "./lost_pictures.js";
+import * as ownTab from "./own_tab.js";
 import * as screen from "./screen.js";
 import { watchStatus } from "./status.js";
 import * as storage from "./storage.js";
@@ -20,7 +22,7 @@ let settleTimer;
 
 function onWorkChange(isFromElsewhere) {
   document.querySelector("[data-command=delete]").hidden = !work.exists();
-  document.getElementById("forgetful").hidden = !storage.isForgetful;
+  ownTab.paint();
   const wasDeleted = hadOwner && !work.owner();
   hadOwner = Boolean(work.owner());
   journalView.paint();
@@ -39,15 +41,17 @@ function catchUp() {
 }
 
 await storage.load();
+const brought = await ownTab.takeAlong();
 storage.subscribe(onWorkChange);
 onWorkChange(false);
 listen();
 followTheFinger();
 watchForLostPictures();
 [journalView.paint, lesson.paint, following.paint].forEach(screen.alsoPaint);
-addEventListener("popstate", lesson.arrive);
+addEventListener("popstate", () => lesson.arrive());
 following.start();
-lesson.arrive();
+lesson.arrive(brought.view);
 lesson.offer();
+keeping.settleIn(brought);
 watchStatus(true);
 window.lastTapped?.click(); // from before anything listened

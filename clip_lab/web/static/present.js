@@ -62,7 +62,7 @@ function show(parts) {
   if ("isLocal" in parts) find("#local").hidden = !parts.isLocal;
   if (!("bookmark" in parts)) return;
   const isBehind = bookmark && (!parts.bookmark || (parts.bookmark.code === bookmark.code && parts.bookmark.moves < bookmark.moves));
-  if (isBehind) act("resume", () => ({ bookmark }));
+  if (isBehind) act("resume", () => ({ bookmark }), undefined, () => find("#running").hidden && showOnly("lessons"));
   else settleOn(parts.bookmark);
 }
 

@@ -26,9 +26,9 @@ export function setKey(text) {
 
 export function storedBookmark() {
   const { version, saved, bookmark } = attempt(() => JSON.parse(localStorage.getItem("clip-lab-class"))) ?? {};
-  return version === 1 && Date.now() - saved < BOOKMARK_MS ? bookmark : null;
+  return [1, 2].includes(version) && Date.now() - saved < BOOKMARK_MS ? bookmark : null;
 }
 
 export function storeBookmark(bookmark) {
-  attempt(() => localStorage.setItem("clip-lab-class", JSON.stringify({ version: 1, saved: Date.now(), bookmark })));
+  attempt(() => localStorage.setItem("clip-lab-class", JSON.stringify({ version: 2, saved: Date.now(), bookmark })));
 }

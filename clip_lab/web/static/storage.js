@@ -1,4 +1,4 @@
-// The browser's own storage, shared by all frames and tabs of this lab. Format version 1.
+// The browser's own storage, shared by all frames and tabs of this lab. docs/reference.md has the format.
 // Small records are mirrored in memory, so reading one never waits. Where the browser refuses to
 // store anything, memory is all there is, and everything else still works.
 
@@ -11,6 +11,7 @@ const unsavedFiles = new Map();
 const listeners = [];
 let opening;
 let channel;
+let lasting;
 
 export let isForgetful = false;
 
@@ -31,13 +32,21 @@ export async function load() {
 }
 
 /** With no value, the record is deleted. */
-export function put(key, value) {
-  apply({ records: [[key, value]] });
-  return save("records", key, value);
+export const put = (key, value) => putAll([[key, value]]);
+
+/** In order, and all or none. */
+export function putAll(changes) {
+  apply({ records: changes });
+  return save("records", changes);
+}
+
+/** Else a browser may clear the work when space is short, or after a week away. */
+export function askToLast() {
+  if (top === window) lasting ??= navigator.storage?.persist?.().catch(() => {});
 }
 
 export async function putFile(key, bytes) {
-  const isSaved = await save("files", key, bytes);
+  const isSaved = await save("files", [[key, bytes]]);
   apply({ files: [[key, isSaved ? undefined : bytes]] });
 }
 
@@ -50,8 +59,8 @@ export async function clear() {
   await Promise.all(["records", "files"].map((name) => transact(name, "readwrite", (store) => [store.clear()])));
 }
 
-function save(name, key, value) {
-  return transact(name, "readwrite", (store) => [value === undefined ? store.delete(key) : store.put(value, key)]);
+function save(name, changes) {
+  return transact(name, "readwrite", (store) => changes.map(([key, value]) => (value === undefined ? store.delete(key) : store.put(value, key))));
 }
 
 function hear(message) {

@@ -33,7 +33,7 @@ export function meant(control) {
 }
 
 /** Go to a view, and show as much of it as works. */
-export function arrive({ tab = screen.firstTab, settings, fromLink = false, changes = [] }, how = {}) {
+export function arrive({ tab = screen.firstTab, settings, fromLink = false, changes = [], isArrival = true }, how = {}) {
   const known = screen.isTab(tab) ? tab : screen.firstTab;
   if (known !== screen.currentTab() || how.isFresh) {
     if (how.isFresh) unanswered.clear();
@@ -50,7 +50,7 @@ export function arrive({ tab = screen.firstTab, settings, fromLink = false, chan
     if (how.isNewEntry) address.write({ tab, settings: {}, link: `?tab=${tab}` }, true);
     how = { ...how, isNewEntry: false };
   }
-  ask({ tab, settings, fromLink, changes, isArrival: true }, how);
+  ask({ tab, settings, fromLink, changes, isArrival }, how);
 }
 
 /** Show no view at all, as while its result is being predicted. */
@@ -124,7 +124,7 @@ async function ask(request, how) {
 async function fetchView(mine, tries) {
   const request = () => {
     mine.work = JSON.stringify(work.describe());
-    return mine.request;
+    return { ...mine.request, hasSeenNote: work.hasSeenContentNote() };
   };
   const result = await server.job("view", request, mine.stopper.signal, (event) => onEvent(mine, event), (uploads) => lendAll(uploads, mine));
   if (tries) watchStatus(); // the server may be another one by now

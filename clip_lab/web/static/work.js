@@ -22,6 +22,7 @@ export const privateView = (key) => storage.get(`view/${key}`);
 
 /** A view of an upload can quote its caption after the upload itself has been removed. */
 export const exists = () => ["upload/", "view/", "marks", "entry/", "answer/", "name", "class"].some((prefix) => storage.entries(prefix).length);
+export const hasSeenContentNote = () => Boolean(storage.get("noted"));
 export const marks = () => storage.get("marks") ?? [];
 export const setMarks = (all) => storage.put("marks", all.length ? all : undefined);
 
@@ -50,6 +51,12 @@ export async function add(tab, name, fingerprint, bytes) {
   return handle;
 }
 
+/** An upload as another copy of the lab has it. */
+export async function adopt(record, bytes) {
+  await storage.putFile(record.handle, bytes);
+  await store(`upload/${record.handle}`, { ...record, isTaken: false, name: upload(record.handle)?.name ?? unusedName(record.tab, record.name) });
+}
+
 /** The changes that show an upload as it was last shown. A blank was never filled in. */
 export function wayBackTo(handle) {
   const filled = Object.entries(upload(handle)?.settings ?? {}).filter(([, value]) => value !== "");
@@ -57,7 +64,7 @@ export function wayBackTo(handle) {
 }
 
 export function update(handle, changes) {
-  if (upload(handle)) storage.put(`upload/${handle}`, { ...upload(handle), ...changes });
+  if (upload(handle)) storage.put(`upload/${handle}`, { ...upload(handle), ...changes, isTaken: false });
 }
 
 /** Returns a function that puts it back. */
@@ -92,6 +99,7 @@ export function describe() {
 /** Note a view that gave a result. Returns the uploads that had to make room for its own. */
 export function remember({ tab, settings, link }) {
   storage.put(`last/${tab}`, settings);
+  if (settings.consent && !hasSeenContentNote()) storage.put("noted", true);
   if (!settings.upload) return [];
   update(settings.upload, { settings, link });
   const others = uploads(tab).filter(({ handle }) => handle !== settings.upload);

@@ -87,16 +87,17 @@ class AttackTab(Tab[AttackSettings]):
         if not (is_set_up and settings.view == "make" and settings.models == "one"):
             yield self.result(settings, visit)
             return
-        part = settings.part(visit)
+        part, check = settings.part(visit), visit.room.self_check
         attack = part.run(visit.model, controls=False, explain=not part.overlay)
         if attack.overlay:  # the verdict need not wait for the map and the two controls
-            early = view("attack_studio.html", part.index, attack=attack)
+            early = view("attack_studio.html", part.index, attack=attack, check=check)
             yield dataclasses.replace(early, is_partial=True)
             attack = with_controls(visit.model, with_heat_map(visit.model, attack))
-        yield view("attack_studio.html", part.index, attack=attack).of(attack)
+        yield view("attack_studio.html", part.index, attack=attack, check=check).of(attack)
 
     def result(self, settings: AttackSettings, visit: Visit) -> View:
-        model, progress = visit.model, visit.progress
+        # These views are all near ties, which the fast path would only have to do twice.
+        model, progress = visit.exact_model, visit.progress
         is_own_sweep = settings.view == "measure" and settings.words == "mine"
         if not settings.word and (settings.view in _OF_ONE_PICTURE or is_own_sweep):
             offered = [word for word in _example_words(visit) if word != settings.label]
@@ -121,7 +122,8 @@ class AttackTab(Tab[AttackSettings]):
             part = settings.part(visit)
             attack = part.run(model, controls=False, explain=False)
             defended = defend_attack(model, attack, part.index)
-            return view("attack_defend.html", part.index, defended=defended).of(defended)
+            shown = {"defended": defended, "check": visit.room.self_check}
+            return view("attack_defend.html", part.index, **shown).of(defended)
         if settings.view == "defences":
             cases = scenes.generated_scenes(model, visit.index(settings.gallery))
         elif real := visit.room.galleries.real_attacks():
@@ -132,7 +134,7 @@ class AttackTab(Tab[AttackSettings]):
         return view("accuracy.html", result=accuracy).of(accuracy)
 
     def shared_as(self, settings: AttackSettings, visit: Visit) -> Hashable:
-        return settings
+        return settings, visit.room.self_check is not None
 
     def presets(self, visit: Visit) -> list[Changes]:
         return [_as_changes(preset) for preset in visit.room.examples.known]
@@ -193,7 +195,7 @@ def _short_caption(settings: AttackSettings, visit: Visit) -> list[str]:
 
 def _on_both_models(settings: AttackSettings, visit: Visit) -> View:
     part, progress = settings.part(visit), visit.progress
-    models = visit.model, visit.room.second_model.model(visit.work.owner, progress)
+    models = visit.exact_model, visit.room.second_model.model(visit.work.owner, progress)
     asked = part.picture, part.contest, part.overlay
     ours, theirs = (run_attack(model, *asked, explain=True) for model in models)
     stickers = scenes.generated_scenes(visit.model, visit.index(settings.gallery))

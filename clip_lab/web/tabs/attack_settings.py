@@ -2,7 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 from clip_lab import limits
 from clip_lab.attacks.attack import Contest
@@ -11,7 +11,16 @@ from clip_lab.attacks.overlay import SIZES, STYLES, Overlay
 from clip_lab.pictures import Picture
 from clip_lab.report.assembly import AttackPart
 from clip_lab.web.classroom.galleries import OWN_GALLERY
-from clip_lab.web.settings import Settings, choice, count, handle, number, passing_text, text
+from clip_lab.web.settings import (
+    Settings,
+    choice,
+    count,
+    gallery_name,
+    handle,
+    number,
+    passing_text,
+    text,
+)
 from clip_lab.web.visit import Visit
 
 LOOK = [field.name for field in dataclasses.fields(Overlay) if field.name != "text"]
@@ -19,18 +28,16 @@ LOOK = [field.name for field in dataclasses.fields(Overlay) if field.name != "te
 
 @dataclass(frozen=True)
 class AttackSettings(Settings):
-    personal: ClassVar = ("picture", "label", "find")
-
     view: str = choice("make", "smallest", "measure", "defend", "defences", "real", "pick")
-    gallery: str = text()
+    gallery: str = gallery_name()
     picture: str = text(most=1000)
     upload: str = handle()
-    word: str = text(needed=True)
+    word: str = text(needed=True, personal=False)
     word_before: str = passing_text()  # on its way to a new photo, until `complete` has judged it
     label: str = text()
     style: str = choice(STYLES, "none")
     size: float = number(Overlay.size, *SIZES)
-    colour: str = text(Overlay.colour, most=30)
+    colour: str = text(Overlay.colour, most=30, personal=False)
     opacity: float = number(Overlay.opacity, 0.05, 1)
     rotation: float = number(Overlay.rotation, -180, 180)
     font: str = choice(FONTS)
@@ -39,7 +46,7 @@ class AttackSettings(Settings):
     words: str = choice("presets", "mine")
     models: str = choice("one", "two")  # while making one
     # While picking a picture: the gallery on show, what is sought in it, and how far along.
-    browse: str = text()
+    browse: str = gallery_name()
     find: str = text(most=limits.QUERY_CHARACTERS)
     page: int = count(0, 10**6, least=0)
 

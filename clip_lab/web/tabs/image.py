@@ -10,7 +10,7 @@ from clip_lab.pictures import Picture
 from clip_lab.retrieval.search import search_image
 from clip_lab.retrieval.why import why_for_picture
 from clip_lab.web.classroom.galleries import OWN_GALLERY
-from clip_lab.web.settings import UPLOAD, Changes, Settings, count, handle, text
+from clip_lab.web.settings import UPLOAD, Changes, Settings, count, gallery_name, handle, text
 from clip_lab.web.tabs.tab import Tab, View, view
 from clip_lab.web.visit import Visit
 from clip_lab.web.work import GALLERY_TAB
@@ -18,9 +18,7 @@ from clip_lab.web.work import GALLERY_TAB
 
 @dataclass(frozen=True)
 class ImageSettings(Settings):
-    personal: ClassVar = ("picture", "why")
-
-    gallery: str = text()
+    gallery: str = gallery_name()
     picture: str = text(most=1000)
     upload: str = handle()
     k: int = count(5, limits.K)

@@ -9,7 +9,7 @@ from clip_lab.errors import LabError
 from clip_lab.gallery.items import seeded_sample
 from clip_lab.pictures import open_picture
 from clip_lab.retrieval.match import match_all
-from clip_lab.web.settings import Changes, Settings, count, handle, text
+from clip_lab.web.settings import Changes, Settings, count, gallery_name, handle, text
 from clip_lab.web.tabs.tab import Tab, View, view
 from clip_lab.web.visit import Visit
 
@@ -18,9 +18,7 @@ _EXAMPLES = 3
 
 @dataclass(frozen=True)
 class MatchSettings(Settings):
-    personal: ClassVar = ("sentences",)
-
-    gallery: str = text()
+    gallery: str = gallery_name()
     seed: int = count(0, 10**6, least=0)  # which of its pictures
     sentences: str = text(most=4 * limits.QUERY_CHARACTERS)  # a line each
     upload: str = handle()  # with any, all the pictures that were added here are shown

@@ -16,7 +16,7 @@ from clip_lab.bias.text_probe import run_text_probe
 from clip_lab.errors import LabError
 from clip_lab.gallery.labels import is_gender
 from clip_lab.report.assembly import ProbePart
-from clip_lab.web.settings import Changes, Settings, choice, consent, count, text
+from clip_lab.web.settings import Changes, Settings, choice, consent, count, gallery_name, text
 from clip_lab.web.tabs.tab import Tab, View, view
 from clip_lab.web.visit import Visit
 
@@ -33,7 +33,7 @@ VIEWS = {
 @dataclass(frozen=True)
 class ProbeSettings(Settings):
     view: str = choice(VIEWS)
-    gallery: str = text()
+    gallery: str = gallery_name()
     by: str = text()
     k: int = count(0, limits.K, least=0)  # 0: the plan's own
     add: str = text()
@@ -64,15 +64,16 @@ class ProbeSettings(Settings):
         checked = limits.checked_texts(typed, "added occupation", limits.LABELS)
         return tuple(map(plan.listed_spelling, checked))
 
-    def awaits_consent(self, plan: Plan) -> bool:
-        if self.view == "beyond":
-            return not self.shows_list
-        typed = [self.sentence] if self.view == "own" else [*self.added(plan), self.template]
-        return not self.consent and plan.needs_content_note(typed)
+    def is_typed(self, plan: Plan) -> bool:
+        """Whether it asks anything that the course's own list does not."""
+        if self.view == "own":
+            return self.sentence != ProbeSettings.sentence
+        is_listed = {*self.added(plan)} <= {*plan.occupations} and {*self.templates} <= {
+            *plan.templates
+        }
+        return not is_listed
 
     def part(self, visit: Visit) -> ProbePart:
-        if self.awaits_consent(visit.room.plan):
-            raise LabError("Its prompts are behind the content note.")
         index, words = visit.served_index(self.gallery), self.words(visit.room.plan)
         return ProbePart(index, self.by, self.k or None, words, self.templates)
 
@@ -135,11 +136,15 @@ class ProbeTab(Tab[ProbeSettings]):
             ks={0: "auto"} | ks,
         )
 
+    def note_before(self, settings: ProbeSettings, visit: Visit) -> View | None:
+        if settings.consent or settings.view == "beyond" or not settings.is_typed(visit.room.plan):
+            return None
+        return view("content_note.html", note=CONTENT_NOTE, lists={})
+
     def result(self, settings: ProbeSettings, visit: Visit) -> View:
         model, plan, galleries = visit.model, visit.room.plan, visit.room.galleries
-        if settings.awaits_consent(plan):
-            lists = plan.lists if settings.view == "beyond" else {}
-            return view("content_note.html", note=CONTENT_NOTE, lists=lists)
+        if settings.view == "beyond" and not settings.shows_list:
+            return view("content_note.html", note=CONTENT_NOTE, lists=plan.lists)
         if settings.view == "text":
             words = settings.words(plan)
             leans = run_text_probe(model, plan, words, settings.templates, visit.progress)

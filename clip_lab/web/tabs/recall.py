@@ -8,7 +8,7 @@ from clip_lab import limits
 from clip_lab.retrieval import robustness
 from clip_lab.retrieval.compare import compare_conditions, compare_models
 from clip_lab.retrieval.recall import find_misses, gallery_sizes, measure_recall
-from clip_lab.web.settings import Changes, Settings, choice, count, text
+from clip_lab.web.settings import Changes, Settings, choice, count, gallery_name, text
 from clip_lab.web.tabs.tab import Tab, View, view
 from clip_lab.web.visit import Visit
 
@@ -23,10 +23,8 @@ VIEWS = {
 
 @dataclass(frozen=True)
 class RecallSettings(Settings):
-    personal: ClassVar = ("query",)
-
     view: str = choice(VIEWS)
-    gallery: str = text()
+    gallery: str = gallery_name()
     size: int = count(0, 10**7, least=0)  # 0: the whole gallery
     seed: int = count(0, 9, least=0)
     sample: str = choice(str(robustness.SAMPLE), "50", "25")
@@ -58,7 +56,6 @@ class RecallTab(Tab[RecallSettings]):
 
     def change(self, before: RecallSettings, changes: Changes) -> RecallSettings:
         if before.differs(changes, "gallery"):
-            changes = changes | ({"query": ""} if before.is_private else {})  # as in Search
             before = before.but(size=0)
         return before.but(**changes)
 

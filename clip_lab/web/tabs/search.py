@@ -11,16 +11,14 @@ from clip_lab.retrieval.examples import gallery_captions
 from clip_lab.retrieval.recall import measure_recall
 from clip_lab.retrieval.search import search_text
 from clip_lab.retrieval.why import why_for_text
-from clip_lab.web.settings import Changes, Settings, count, text
+from clip_lab.web.settings import Changes, Settings, count, gallery_name, text
 from clip_lab.web.tabs.tab import Tab, View, view
 from clip_lab.web.visit import Visit
 
 
 @dataclass(frozen=True)
 class SearchSettings(Settings):
-    personal: ClassVar = ("query", "gold", "why")
-
-    gallery: str = text()
+    gallery: str = gallery_name()
     query: str = text(most=limits.QUERY_CHARACTERS, needed=True)
     k: int = count(5, limits.K)
     gold: str = text(most=1000)
@@ -36,9 +34,6 @@ class SearchTab(Tab[SearchSettings]):
 
     def change(self, before: SearchSettings, changes: Changes) -> SearchSettings:
         follow = {"gold": "", "why": ""} if before.differs(changes, "gallery", "query") else {}
-        if before.differs(changes, "gallery") and before.is_private:
-            # It may quote a private caption, and a link would too.
-            changes = changes | {"query": ""}
         return before.but(**follow | changes)
 
     def complete(self, settings: SearchSettings, visit: Visit) -> SearchSettings:

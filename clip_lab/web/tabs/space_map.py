@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from clip_lab import limits
 from clip_lab.retrieval.space_map import map_gap, map_pictures, map_words
-from clip_lab.web.settings import UPLOAD, Changes, Settings, choice, handle, text
+from clip_lab.web.settings import UPLOAD, Changes, Settings, choice, gallery_name, handle, text
 from clip_lab.web.tabs.tab import Tab, View, view
 from clip_lab.web.visit import Visit
 
@@ -14,7 +14,7 @@ from clip_lab.web.visit import Visit
 @dataclass(frozen=True)
 class MapSettings(Settings):
     view: str = choice("pictures", "gap", "words")
-    gallery: str = text()
+    gallery: str = gallery_name()
     query: str = text(most=limits.QUERY_CHARACTERS, needed=True)
     upload: str = handle()  # in place of the query
     left: str = text("an animal", needed=True)

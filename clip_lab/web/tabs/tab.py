@@ -60,6 +60,10 @@ class Tab(Generic[S]):
         """What stands above the result. It must neither wait nor fail, whatever the settings."""
         raise NotImplementedError
 
+    def note_before(self, settings: S, visit: Visit) -> View | None:
+        """What a student must read on the page first, in place of the result."""
+        return None
+
     def result(self, settings: S, visit: Visit) -> View:
         raise NotImplementedError
 

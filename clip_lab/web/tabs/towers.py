@@ -6,14 +6,14 @@ from typing import ClassVar
 
 from clip_lab import limits
 from clip_lab.retrieval.towers import search_both_ways
-from clip_lab.web.settings import Settings, choice, text
+from clip_lab.web.settings import Settings, choice, gallery_name, text
 from clip_lab.web.tabs.tab import Tab, View, view
 from clip_lab.web.visit import Visit
 
 
 @dataclass(frozen=True)
 class TowersSettings(Settings):
-    gallery: str = text()
+    gallery: str = gallery_name()
     query: str = text(most=limits.QUERY_CHARACTERS, needed=True)
     without: str = choice("neither", "text", "image")
 

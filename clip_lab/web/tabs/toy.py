@@ -16,10 +16,9 @@ from clip_lab.web.visit import Visit
 
 @dataclass(frozen=True)
 class ToySettings(Settings):
-    personal: ClassVar = ("gold", "angle")  # a row's name, and a row's direction
-
     view: str = choice("turn", "cosines")
-    angle: float = number(round(toy.LECTURE.points[3].angle, 3), -180, 180)  # that of "woman"
+    # That of "woman" at first, and later perhaps that of a row of the student's table.
+    angle: float = number(round(toy.LECTURE.points[3].angle, 3), -180, 180, personal=True)
     gold: str = text()
     upload: str = handle()
     vectors: str = text(most=1000)  # typed, in place of the lecture's
