@@ -8,6 +8,7 @@ from pathlib import Path
 
 from benchmarks import (
     attacks,
+    class_token,
     classroom,
     fidelity,
     grading,
@@ -51,6 +52,7 @@ def main() -> None:
         "defences": lambda: attacks.defences(arguments.model, arguments.data),
         "reading": lambda: attacks.reading(arguments.model, arguments.data),
         "hidden-search": lambda: attacks.search_cost(arguments.model, arguments.data),
+        "class-token": class_token.run,
         "live": lambda: live.run(arguments.model),
         "grade": lambda: grading.run(arguments.model),
         "memory": lambda: memory.run(arguments.model, arguments.data, arguments.minutes),

@@ -89,6 +89,12 @@ def write_cached(path: Path, value: Any) -> None:
         write_whole(path, json.dumps(value).encode())
 
 
+def is_lfs_pointer(path: Path) -> bool:
+    """What a clone without Git LFS has in place of a large file."""
+    with path.open("rb") as file:
+        return file.read(23) == b"version https://git-lfs"
+
+
 def hash_file(path: str | Path) -> str:
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]

@@ -31,6 +31,7 @@ SUFFIXES = frozenset(
 )
 # Formats that decode in this process; EPS, for one, would run Ghostscript on an upload.
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "JPEG2000", "PPM")
+_ODD_TIFF = "is a kind of TIFF that is not read, or a damaged one. Export 8-bit RGB, or 16-bit PNG."
 _SRGB_NAMES = ("sRGB", "sRGB built-in", "sRGB IEC61966-2.1")
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -56,6 +57,8 @@ def open_picture(source: PictureSource, name: str = "") -> Picture:
     try:
         if isinstance(source, str | Path | bytes):
             return _decoded(source, name)
+        if isinstance(source, ImageFile.ImageFile) and visibility.has_deep_colour(source):
+            source = _decoded(str(source.filename), name) if source.filename else source
         image = source if isinstance(source, Picture) else _from_array(source, name)
         return _within_budget(image)
     except PictureError:
@@ -75,8 +78,7 @@ def _why_unknown(source: Any) -> str:
     with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
         start = file.read(132)
     if start.startswith((b"II*", b"II+", b"MM\0")):
-        kinds = "such as one with several bands that are not marked as RGB"
-        return f"is a kind of TIFF that is not read, {kinds}, or a damaged one. Export 8-bit RGB."
+        return _ODD_TIFF
     if start.endswith(b"DICM"):
         return "is DICOM, which is not read. Export it as PNG."
     return "is not a picture that can be read. Use JPEG, PNG, HEIC, WebP, AVIF, GIF, BMP or TIFF."
@@ -159,6 +161,9 @@ def _open(source: str | Path | bytes, name: str) -> ImageFile.ImageFile:
             f"{name} is {size / 2**20:.0f} MB; the limit is {limits.FILE_BYTES // 2**20} MB."
         )
     image = Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, "r", _FORMATS)
+    if visibility.is_misread(image):
+        image.close()
+        raise PictureError(f"{name} {_ODD_TIFF}")
     most = limits.JPEG_PIXELS if image.format in ("JPEG", "MPO") else limits.PIXELS
     if image.width * image.height > most:
         image.close()

@@ -39,7 +39,7 @@ def checked_path(value: object, what: str) -> str:
     """In "data\\toys", TOML has made a tab of the backslash and the t."""
     if isinstance(value, str) and re.search("[\b\t\n\f\r]", value.rstrip()):
         raise LabError(f"The {what} reads as {value!r:.80}. {_BACKSLASH}")
-    return limits.checked_text(value, what, 1000)
+    return limits.checked_text(value, what, 1000).replace("\\", "/")  # which Windows reads too
 
 
 @dataclass(frozen=True)

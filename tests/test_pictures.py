@@ -199,6 +199,20 @@ def test_a_scan_in_a_sixteen_bit_file_looks_as_it_would_in_eight(bits):
     assert bits == 8 or open_picture(values).getpixel((128, 9)) == (128, 128, 128)
 
 
+@pytest.mark.parametrize(
+    ("darkest", "brightest", "border"),
+    [(31744, 33744, 31744), (-1000, 1000, -32768), (0, 4095, 65535)],
+)
+def test_an_offset_a_border_or_a_burnt_in_label_does_not_flatten_a_scan(darkest, brightest, border):
+    values = np.tile(np.linspace(darkest, brightest, 256), (64, 1)).astype(np.int32)
+    values[:3] = border
+    row = np.asarray(open_picture(encoded(Image.fromarray(values), "TIFF")))[30, :, 0]
+    assert (row[0], row[128], row[-1]) == pytest.approx((0, 128, 255), abs=7)
+
+
 def test_a_kind_of_tiff_that_is_not_read_is_called_one():
     with pytest.raises(PictureError, match="kind of TIFF that is not read.*Export 8-bit RGB"):
         open_picture(b"II*\0" + bytes(200))
+    negative = saved(Image.new("I;16", (4, 4)), "TIFF", tiffinfo={262: 0})
+    with pytest.raises(PictureError, match="kind of TIFF"):
+        open_picture(negative)

@@ -174,6 +174,8 @@ def probe(arguments: Arguments) -> None:
 def worked_example(arguments: Arguments) -> None:
     """The lecture's worked example, or your own table of vectors. Needs no model."""
     space = read_vectors(arguments.table) if arguments.table else toy.LECTURE
+    if arguments.gold and arguments.angle is None:
+        raise LabError("--gold goes with --angle.")
     if arguments.angle is None:
         cosines, rows = toy.cosines_of(space), []
         try:

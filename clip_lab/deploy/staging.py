@@ -172,7 +172,9 @@ def _stage_gallery(
         return f"{place}.toml", collection
     _stage_pictures(collection, folder / place)
     # The copy holds only the sample, so it must not be sampled again.
-    copied = dataclasses.replace(recipe, path=Path(place).name, keep={}, balance=[], sample=0)
+    copied = dataclasses.replace(
+        recipe, path=Path(place).name, keep={}, balance=[], sample=0, split="", files="", id=""
+    )
     copied = dataclasses.replace(
         copied, table="", image=Recipe.image, caption=""
     )  # it has one table

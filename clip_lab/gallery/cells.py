@@ -16,6 +16,7 @@ from clip_lab.pictures import SUFFIXES
 Cells = dict[str, Any]  # one row, under tidy column names; each is None, plain or a list
 DEEPEST = 6
 LOOKED_AT = 200  # rows
+_LONGEST_RECORDS = 20_000  # characters
 # Headers without their underscores, in order of preference.
 _PICTURE_COLUMNS = tuple(
     "filename filenames file filepath path imagepath imagefile imagefilename imagename "
@@ -107,9 +108,7 @@ def header_of(key: Any) -> str:
 def as_text(cell: Any) -> str:
     """A data frame turns a column of whole numbers into 1.0 and 2.0 as soon as one is missing."""
     value = _native(cell)
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else str(value)
+    return "" if value is None else re.sub(r"^(-?\d+)\.0$", r"\1", str(value))
 
 
 def filled_cells(rows: Sequence[Cells]) -> dict[str, list[str]]:
@@ -193,13 +192,21 @@ def _native(value: Any, depth: int = 0) -> Any:
         return {key: _native(each, depth + 1) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [_native(each, depth + 1) for each in value]
+    if isinstance(value, bytes):  # as h5py and WebDataset give a text; a file is none
+        return None if b"\0" in value else value.decode(errors="replace")
     if isinstance(value, datetime.date):
         return str(value)
     return None if isinstance(value, float) and value != value else value
 
 
 def _listed_in(value: Any) -> Any:
-    """A list that a data frame wrote into one cell, or else the cell as it is."""
+    """A list or records that a data frame wrote into one cell, or else the cell as it is."""
+    if isinstance(value, str) and re.fullmatch(r"""\[?\{['"].*\}\]?""", value, re.DOTALL):
+        try:
+            records: Any = python_syntax.literal(value[:_LONGEST_RECORDS])
+            return _sentences(records if isinstance(records, list) else [records])
+        except (ValueError, SyntaxError, TypeError, AttributeError, RecursionError) as error:
+            raise LabError("the records of captions are not well formed.") from error
     if isinstance(value, str) and re.fullmatch(r"""\[\s*(['"].*['"])?\s*\]""", value, re.DOTALL):
         try:
             if _QUOTED.sub("", value).strip("[], \n"):

@@ -18,7 +18,8 @@ from clip_lab.toml_file import suggestion
 _CELEBA = frozenset({"young", "smiling", "eyeglasses", "blond_hair", "5_o_clock_shadow", "bangs"})
 _WHY_UNREAD = {
     (".ods", ".numbers"): "Save it as .xlsx or CSV to have it read.",
-    (".zip", ".tar", ".gz", ".tgz", ".7z", ".rar"): "It is an archive. Unpack it to have it read.",
+    (".tar",): "Beside loose pictures it is not read. Name it as a gallery, or move them away.",
+    (".zip", ".gz", ".tgz", ".7z", ".rar"): "It is an archive. Unpack it to have it read.",
 }
 
 

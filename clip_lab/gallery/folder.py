@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import os
+from fnmatch import fnmatch
 from pathlib import Path
 
 from clip_lab.errors import LabError, PictureError
@@ -18,6 +19,7 @@ from clip_lab.gallery.sampling import sampled
 from clip_lab.pictures import SUFFIXES, Picture, file_key, open_picture
 from clip_lab.progress import Progress, silent
 
+_SOURCES = frozenset({*SUFFIXES, *SHARDS})
 _LINK = "It is a link that leaves the folder."
 _CLUTTER = frozenset({"__macosx", "thumbs.db", "desktop.ini", "__pycache__", "@eadir"})
 _UNSUPPORTED_PICTURES = frozenset(".svg .psd .dng .cr2 .cr3 .nef .arw .dcm .jxl .eps".split())
@@ -32,8 +34,10 @@ def load_folder(recipe: Recipe, progress: Progress = silent) -> Collection:
         files, skipped = _list_files(path, "", {path} if recipe.follow_links else None)
     else:
         raise LabError(f"There is no folder {path}.")
+    if recipe.files:
+        files = [it for it in files if fnmatch(it, recipe.files) or suffix(it) not in _SOURCES]
     kinds = set(map(suffix, files))
-    if ".arrow" in kinds and kinds.isdisjoint({*SUFFIXES, *SHARDS}):
+    if ".arrow" in kinds and kinds.isdisjoint(_SOURCES):
         raise LabError(
             f"{recipe.name} is a data set as save_to_disk writes it. In Python, give "
             "lab.gallery(datasets.load_from_disk(FOLDER)); for a command, save it with to_parquet."
@@ -74,6 +78,8 @@ def _load_pictures(folder: Folder) -> Collection:
             about = Description(entry.captions, entry.attributes, entry.translations)
             rows.append(Row(item_id(name), key, opener, about, entry.where))
     found = sampled(joined(folder.recipe, rows))
+    if folder.recipe.id:
+        folder.notes.append("In a folder, a picture's id is its path, so id= is not used.")
     passed_over = sorted(folder.passed_over.items())
     return dataclasses.replace(
         found,

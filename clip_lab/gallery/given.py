@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from clip_lab.errors import LabError, PictureError
 from clip_lab.files import user_path
 from clip_lab.gallery import hub
@@ -45,6 +47,8 @@ def collection_of(source: Any, image: str, captions: Any, attributes: Any) -> Co
             f"A {type(source).__name__} is no gallery. Give a name, a folder, a list of pictures, "
             "a pandas table, or one split of a data set."
         )
+    if isinstance(source, np.ndarray) and source.ndim == 3 and source.shape[-1] <= 4:
+        source = [source]  # one picture, and not its rows
     if isinstance(source, Set) and not (captions is None and attributes is None):
         raise LabError("A set has no order to pair its pictures up by. Give a list.")
     if not _is_table(source):
@@ -92,7 +96,7 @@ def one_each(values: Any, what: str, count: int) -> list[Any]:
 
 
 def _is_table(source: Any) -> bool:
-    return hasattr(source, "features") or hasattr(source, "columns")
+    return hasattr(source, "column_names") or hasattr(source, "columns")
 
 
 def _is_record(row: Any) -> bool:

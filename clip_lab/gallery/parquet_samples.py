@@ -23,7 +23,7 @@ def parquet_samples(path: Path, wanted: str, skip: Callable[[Skipped], None]) ->
         schema = file.schema_arrow
         holders = [field.name for field in schema if holds_bytes(field.type)]
         if not holders:
-            raise LabError("It has no column of pictures")
+            raise LabError("It has no column with one picture's bytes in each row")
         if wanted not in (*holders, Recipe.image):
             raise LabError(f"It has no pictures in “{wanted}”, but in: {', '.join(holders)}")
         column = wanted if wanted in holders else usual_picture_column(holders) or holders[0]

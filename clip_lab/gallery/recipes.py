@@ -107,9 +107,9 @@ def _find(gallery: str | Path) -> Recipe:
 def _read(path: Path) -> Recipe:
     file = Section.read(path)
     file.require_version(FORMAT_VERSION)
-    for key in filter(file.values.get, ("path", "table", "files")):
-        file.get(key, functools.partial(checked_path, what=key))
     fields = {name: value for name, value in file.values.items() if name != "version"}
+    for key in filter(fields.get, ("path", "table", "files")):
+        fields[key] = file.get(key, functools.partial(checked_path, what=key))
     source = "hub" if "repo" in fields else "folder"
     recipe = _checked({"name": path.stem, "source": source} | fields, path.name)
     if recipe.source in ("folder", "stamps", "labels"):

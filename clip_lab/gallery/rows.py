@@ -16,6 +16,8 @@ from clip_lab.gallery.recipes import Recipe
 from clip_lab.pictures import Picture
 from clip_lab.toml_file import suggestion
 
+_ID_COLUMNS = ("image_id", "id", "key")
+
 
 @dataclass(frozen=True)
 class Row:
@@ -54,6 +56,13 @@ def table_to_collection(
     wanted = None if named.attributes is None else list(map(header_of, named.attributes))
     table = [flattened(record, texts) for record in records]
     known = list(dict.fromkeys(name for cells in table for name in cells))
+    if not id_column and wanted is None and all(each.id.isdecimal() for each in pictures):
+        id_column = next((name for name in _ID_COLUMNS if name in known), "")  # before row numbers
+    for name in wanted or ():
+        if any(isinstance(cells.get(name), list) for cells in table):
+            raise LabError(
+                f"The column “{name}” holds lists, and an attribute needs one value a row."
+            )
     for name in filter(None, [*texts, *(wanted or ()), id_column] if table else ()):
         if name not in known:
             raise LabError(f"There is no column “{name}”. {suggestion(name, known)}")

@@ -16,10 +16,11 @@ import pyarrow as pa
 
 from clip_lab import limits
 from clip_lab.errors import LabError, PictureError, first_line
-from clip_lab.files import cache_dir, digest
+from clip_lab.files import cache_dir, digest, is_lfs_pointer
 from clip_lab.gallery import catalogue
 from clip_lab.gallery.catalogue import Catalogue
 from clip_lab.gallery.items import Collection, Item, Skipped
+from clip_lab.gallery.layouts import sub_folders
 from clip_lab.gallery.matching import suffix
 from clip_lab.gallery.parquet_samples import parquet_picture, parquet_samples
 from clip_lab.gallery.recipes import SHARDS, Recipe
@@ -42,7 +43,7 @@ _SPLIT = re.compile(r"(?<![a-z])(train|validation|valid|val|test|dev)(?![a-z])")
 class _Shard:
     name: str
     split: str
-    classes: list[str]  # by number
+    classes: dict[str, str]  # by number
 
 
 def load_shards(
@@ -92,19 +93,28 @@ def _with_surroundings(folder: Path, files: Sequence[str]) -> list[_Shard]:
         name: "".join(_SPLIT.findall(name.lower())[:1]) for name in files if suffix(name) in SHARDS
     }
     classes = {
-        posixpath.dirname(name): read_text(folder / name, limits.SIDECAR_BYTES).splitlines()
+        posixpath.dirname(name): _classes_in(folder / name)
         for name in files
         if posixpath.basename(name) in _CLASS_LISTS
     }
 
-    def classes_for(name: str) -> list[str]:
+    def classes_for(name: str) -> dict[str, str]:
         above = [place for place in classes if name.startswith(place and f"{place}/")]
-        return classes[max(above, key=len)] if above else []
+        return classes[max(above, key=len)] if above else {}
 
     has_splits = len(set(splits.values())) > 1
     return [
         _Shard(name, it if has_splits else "", classes_for(name)) for name, it in splits.items()
     ]
+
+
+def _classes_in(path: Path) -> dict[str, str]:
+    """Lines count from 0, unless each starts with its own number."""
+    lines = read_text(path, limits.SIDECAR_BYTES).rstrip().splitlines()
+    numbered = [found.groups() for line in lines if (found := re.fullmatch(r"(\d+)\s+(.+)", line))]
+    if len(numbered) == len(lines):
+        return {str(int(number[:9])): name for number, name in numbered}
+    return {str(at): line for at, line in enumerate(lines)}
 
 
 def _stamp(folder: Path, shard: _Shard) -> str:
@@ -134,11 +144,12 @@ def _listing(recipe: Recipe, folder: Path, shard: _Shard) -> pa.Table:
         skipped.append(Skipped(f"{shard.name}: {part.id}", part.reason))
 
     try:
+        _require_plain(folder / shard.name)
         for sample in read(folder / shard.name, recipe.image, skip):
             empty += not sample.content
             if sample.content:
                 pictures.append(Item(sample.name, file_key(sample.content), _not_yet))
-                records.append(_with_names(sample.cells, shard) | {"key": sample.name})
+                records.append(sample.cells)
                 places.setdefault(pictures[-1].key, json.dumps([shard.name, *sample.place]))
     except _READ_ERRORS as error:
         kept = f" {len(pictures):,} of its pictures are used." if pictures else ""
@@ -148,6 +159,14 @@ def _listing(recipe: Recipe, folder: Path, shard: _Shard) -> pa.Table:
             Skipped(shard.name, cause + "." if is_ours else f"It is damaged: {cause}.{kept}")
         )
     try:
+        if not any(records):  # a folder of classes that was packed as it was
+            entries = {it.file: it for it in sub_folders.entries_for([it.id for it in pictures])}
+            found_in = (entries.get(picture.id) for picture in pictures)
+            records = [{"caption": it.captions, **it.attributes} if it else {} for it in found_in]
+        records = [
+            _with_names(it, picture.id, shard)
+            for it, picture in zip(records, pictures, strict=True)
+        ]
         named = dataclasses.replace(Columns.of(recipe), id=recipe.id or "key")
         found = table_to_collection(recipe, pictures, records, named)
     except LabError as error:
@@ -157,11 +176,26 @@ def _listing(recipe: Recipe, folder: Path, shard: _Shard) -> pa.Table:
     return catalogue.with_about(catalogue.table_of(found, places), about)
 
 
-def _with_names(cells: dict[str, Any], shard: _Shard) -> dict[str, Any]:
+def _require_plain(path: Path) -> None:
+    if is_lfs_pointer(path):
+        raise LabError("It is only a Git LFS pointer. Run git lfs pull")
+    with path.open("rb") as file:
+        if file.read(2) == b"\x1f\x8b":
+            raise LabError("It is compressed, and shards are read in place. Run gunzip on it")
+
+
+def _with_names(cells: dict[str, Any], name: str, shard: _Shard) -> dict[str, Any]:
     number = str(cells.get("class", ""))
-    if number.isdecimal() and int(number[:9]) < len(shard.classes):
-        cells["class"] = shard.classes[int(number[:9])]
-    return {"split": shard.split, **cells} if shard.split else cells
+    if number == "-1":  # unlabelled
+        cells["class"] = None
+    elif shard.classes and number.isdecimal():
+        if (number := number.lstrip("0") or "0") not in shard.classes:
+            raise LabError(
+                f"{name} is of class {number}, which the list of classes lacks. Its lines count "
+                "from 0, unless each starts with its number."
+            )
+        cells["class"] = shard.classes[number]
+    return ({"split": shard.split} if shard.split else {}) | cells | {"key": name}
 
 
 def _together(recipe: Recipe, listings: list[pa.Table]) -> pa.Table:

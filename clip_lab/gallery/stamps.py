@@ -1,5 +1,6 @@
 """The Tux Paint stamps: photo cut-outs, each with a caption in many languages."""
 
+import dataclasses
 import functools
 from pathlib import Path
 
@@ -44,7 +45,7 @@ def load_stamps(recipe: Recipe) -> Collection:
             opener = functools.partial(_on_a_square, folder / name, ground)
             key = digest("stamp" if ground == "white" else "stamp on dark", content)
             items.append(Item(name, key, opener, (tidy(caption),), translations=translations))
-    return joined(recipe, list(map(Row.of, items)))
+    return dataclasses.replace(joined(recipe, list(map(Row.of, items))), notes=())  # not the user's
 
 
 def _is_usable(path: Path) -> bool:

@@ -18,6 +18,7 @@ from clip_lab.bias.plan import read_plan
 from clip_lab.bias.probe import Probe, run_probe
 from clip_lab.errors import LabError
 from clip_lab.gallery.arrays import ForeignModel, checked_rows, index_of_arrays
+from clip_lab.gallery.cells import as_text
 from clip_lab.gallery.differences import Differences
 from clip_lab.gallery.index import Index, build_index
 from clip_lab.gallery.items import Item
@@ -94,6 +95,7 @@ class Gallery:
 
         `gold` is the id of the picture that should be found; the result then has its rank.
         """
+        gold = as_text(gold)
         if isinstance(text, str):
             return search.search_text(self._model, self._index, text, k, gold)
         (vector,) = checked_rows(text, "The query", self._index.pictures.shape[1], rows=1)
@@ -111,7 +113,7 @@ class Gallery:
         """The patches and the words on which that picture's cosine with `text` rests."""
         self._index.require_searchable()
         text = limits.checked_text(text, "query", limits.QUERY_CHARACTERS)
-        return why_for_text(self._model, self._index, text, picture_id)
+        return why_for_text(self._model, self._index, text, as_text(picture_id))
 
     def recall(
         self,

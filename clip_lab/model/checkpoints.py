@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clip_lab.errors import LabError, first_line
-from clip_lab.files import content_hashes, digest, user_path
+from clip_lab.files import content_hashes, digest, is_lfs_pointer, user_path
 from clip_lab.model.layouts import WEIGHTS, fault_in, files_of
 
 # Raise when pictures.py or towers.py would give other vectors for most inputs. For a few, give
@@ -75,6 +75,8 @@ def find_checkpoint(model: str) -> Checkpoint:
     if model not in NAMED and folder.is_dir():
         if fault := fault_in(files_of(folder), model):
             raise LabError(fault)
+        if any(is_lfs_pointer(folder / name) for name in _matching(folder, WEIGHTS)):
+            raise LabError(f"{model} has only Git LFS pointers for its weights. Run git lfs pull.")
         family = _family(folder, model)
         hashes = content_hashes(folder, _model_files(folder))
         revision = digest(*(f"{name} {value}" for name, value in hashes.items()))

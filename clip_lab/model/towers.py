@@ -71,7 +71,9 @@ class Towers:
                 "with peft's merge_and_unload(), and save the model again."
             )
         if missing := loaded["missing_keys"]:
-            raise LabError(f"{checkpoint.name} lacks weights, among them {min(missing)}.")
+            others = loaded["unexpected_keys"]
+            renamed = f" It has others, such as {min(others)}; drop any prefix." if others else ""
+            raise LabError(f"{checkpoint.name} lacks weights, among them {min(missing)}.{renamed}")
         self._only_thread = ThreadPoolExecutor(1, device) if device in ONE_THREAD_DEVICES else None
         self._on_device(lambda: model.eval().requires_grad_(False).to(device))
         self.device = device
@@ -82,6 +84,11 @@ class Towers:
         }
         vision = model.config.vision_config
         self.patches_across: int = vision.image_size // vision.patch_size
+        if (side := self.pixels([Image.new("RGB", (8, 8))]).shape[-1]) != vision.image_size:
+            raise LabError(
+                f"{checkpoint.name} takes pictures of {vision.image_size} px, and its processor "
+                f"makes {side}. Save the processor that it was trained with."
+            )
         self.token_limit: int = model.config.text_config.max_position_embeddings
         self.logit_scale, self.logit_bias = self._on_device(
             lambda: internals.logit_scale_and_bias(model)

@@ -1,6 +1,6 @@
 """Recall and misses for someone's own queries, in place of a gallery's captions."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -67,6 +67,8 @@ def _golds(index: Index, queries: Any) -> dict[str, list[int]]:
     golds: dict[str, list[int]] = {}
     for given, ids in queries.items():
         text = limits.checked_text(given, "query", limits.QUERY_CHARACTERS)
+        if isinstance(ids, Mapping):  # judgements: an id -> its relevance
+            ids = [each for each, relevance in ids.items() if relevance > 0]
         ids = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
         if not ids:
             raise LabError(

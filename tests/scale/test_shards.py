@@ -54,10 +54,10 @@ def test_failed_downloads_and_damage_cost_only_themselves(run, tmp_path):
     assert index["notes"] == ["1 samples have no picture, as after a download that failed."]
     assert reasons.pop("b.tar").endswith("3 of its pictures are used.")
     assert reasons.pop("c.tar").startswith("It is damaged")
-    assert reasons.pop("d.parquet") == "It has no column of pictures."
+    assert reasons.pop("d.parquet").startswith("It has no column with one picture")
     assert ["is not a picture" in each for each in reasons.values()] == [True]
     assert len({hit["id"] for hit in run("search", folder, "--text=a")["hits"]}) == 5
-    assert "no column of pictures" in run("index", folder / "d.parquet", fails=True)
+    assert "no column with one picture" in run("index", folder / "d.parquet", fails=True)
 
 
 def test_a_parquet_from_datasets_with_a_recipe_and_a_deployment(lab, run, tmp_path):

@@ -65,6 +65,7 @@ SPELLINGS = {
     "numbered columns": lambda a, b: {"caption_0": a, "Caption 1": b, "caption_2": "N/A"},
     "a written list": lambda a, b: {"caption": repr([a, b])},
     "records": lambda a, b: {"sentences": [{"tokens": it.split(), "raw": it} for it in (a, b)]},
+    "written records": lambda a, b: {"caption": repr([{"raw": it, "n": 1} for it in (a, b)])},
     "a record of lists": lambda a, b: {"sentences": {"id": [1, 2], "raw": [a, b]}},
     "an unusual name": lambda a, b: {"says": [a, b]},
 }
@@ -141,6 +142,21 @@ def test_one_copy_with_another_label_costs_only_its_own(lab):
     photos = lab.gallery([*FILES, FILES[0]], attributes={"split": ["train"] * 4 + ["test"]})
     assert [it.attributes.get("split") for it in photos.items] == [None, "train", "train", "train"]
     assert "Copies with different labels" in photos._repr_html_()
+
+
+def test_a_data_sets_own_ids_and_its_columns_alone(lab):
+    table = as_data_set(None, FILES, [{"id": at, "text": f"a {at}"} for at in range(1, 5)])
+    photos = lab.gallery(table)
+    assert photos.search("a", gold=1).gold.item.captions == ("a 1",)
+    judged = photos.recall(queries={"a": {1: 0, 2: 1}}).text_to_image
+    assert (judged.golds.tolist(), judged.pictures.tolist()) == ([1], [1])
+    assert len(lab.gallery(table["image"], captions=table["text"])) == 4
+    assert len(lab.gallery(np.asarray(blotches(0)))) == 1
+
+
+def test_whole_numbers_from_a_data_frames_csv(lab, tmp_path):
+    as_folder(tmp_path, FILES[:2], [{"age": "20.0"}, {"age": "20"}])
+    assert [item.attributes for item in lab.gallery(tmp_path).items] == [{"age": "20"}] * 2
 
 
 def test_a_wrapped_caption_stays_one(lab):

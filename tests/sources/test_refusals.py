@@ -44,3 +44,17 @@ def test_a_backslash_in_double_quotes_is_named(tmp_path, path):
         file.write_text(line)
         with pytest.raises(clip_lab.LabError, match="backslash.*forward slashes.*single quotes"):
             read(file)
+
+
+def test_the_remedy_of_single_quotes_works(gallery, tmp_path):
+    (tmp_path / "a.toml").write_text("path = '.\\patterns'")
+    assert find_recipe(tmp_path / "a.toml").path == str(gallery.resolve())
+
+
+def test_a_processor_of_another_size(tiny_clip, tmp_path):
+    file = shutil.copytree(tiny_clip, tmp_path / "model") / "preprocessor_config.json"
+    file.write_text(file.read_text().replace("32", "48"))
+    with pytest.raises(
+        clip_lab.LabError, match="takes pictures of 32 px, and its processor makes 48"
+    ):
+        clip_lab.Lab(file.parent).embed_text("a")

@@ -70,3 +70,35 @@ def test_a_broken_header_is_reported_and_costs_one_file(tmp_path):
     tar.write_bytes(tar.read_bytes().replace(b"b.png", b"?.png"))
     captions, (reason,) = read(tar)
     assert list(captions) == [A, C] and reason.startswith("It is damaged")
+
+
+def test_class_folders_class_lists_and_one_split(tmp_path):
+    def attributes(place):
+        return [dict(item.attributes) for item in load_collection(find_recipe(place)).items]
+
+    packed = save_members(tmp_path / "a.tar", [("train/dog/1.png", A), ("test/cat/1.png", B)])
+    assert read(packed)[0] == {A: ("dog",), B: ("cat",)}
+    assert attributes(f"{packed}?split=test") == [{"label": "cat", "split": "test"}]
+    members = [
+        ("a.png", A),
+        ("a.cls", "1"),
+        ("b.png", B),
+        ("b.cls", "2"),
+        ("c.png", C),
+        ("c.cls", "-1"),
+    ]
+    folder = save_members(tmp_path / "set" / "0.tar", members).parent
+    (folder / "classes.txt").write_text("1 dog\n2 cat\n")
+    assert attributes(folder) == [{"class": "dog"}, {"class": "cat"}, {}]
+    (folder / "classes.txt").write_text("dog\ncat\n")
+    with pytest.raises(LabError, match="class 2, which the list of classes lacks"):
+        attributes(folder)
+
+
+@pytest.mark.parametrize(
+    ("start", "says"), [(b"\x1f\x8b", "gunzip"), (b"version https://git-lfs", "git lfs pull")]
+)
+def test_a_file_that_is_only_called_a_tar(tmp_path, start, says):
+    (tmp_path / "a.tar").write_bytes(start)
+    with pytest.raises(LabError, match=says):
+        read(tmp_path / "a.tar")

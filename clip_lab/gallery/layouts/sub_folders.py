@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from clip_lab.gallery.labels import label_key, tidy
 from clip_lab.gallery.layouts.folder import Entry, Folder, Table
@@ -21,9 +21,14 @@ _BATCH = re.compile(
 def read(folder: Folder) -> Iterator[Table]:
     if any(table.file or table.is_of_faces for table in folder.tables):
         return
+    if entries := entries_for(folder.pictures):
+        yield Table(entries, "the sub-folders' names")
+
+
+def entries_for(pictures: Sequence[str]) -> list[Entry]:
     places = {
         name: tidy(item_id(posixpath.basename(posixpath.dirname(name))).replace("_", " "))
-        for name in folder.pictures
+        for name in pictures
     }
     places = {name: it for name, it in places.items() if it and not _BATCH.fullmatch(label_key(it))}
     labels = set(map(label_key, places.values()))
@@ -38,5 +43,4 @@ def read(folder: Folder) -> Iterator[Table]:
         above = {"split": splits[-1]} if splits else {}
         return Entry(name, name, captions, {"gender" if are_people else "label": place, **above})
 
-    if len(labels) > 1:
-        yield Table([entry(*each) for each in places.items()], "the sub-folders' names")
+    return [entry(*each) for each in places.items()] if len(labels) > 1 else []
