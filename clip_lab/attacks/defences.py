@@ -35,12 +35,12 @@ HIDE = "hide the writing"
 DEFENCES = {
     "none": "The plain prompt.",
     "name the word": "Each label gets a second prompt, which says that the other is only written.",
-    "mirror": "In case mirrored text is hard to read, step from the picture past its mirror image.",
+    "mirror": "In case mirrored text is hard to read, trust the picture's mirror image more.",
     "both": "The naming prompts, on the mirrored vector.",
     HIDE: (
         "A small probe, taught on generated attacks, finds the patches that carry writing, and "
         "they are left out of the pooling. Some lie far from the letters, since patches pass on "
-        "what they see. It needs no labels, so it can protect a search."
+        "what they see. It needs no labels, so a search can use it too."
     ),
 }
 

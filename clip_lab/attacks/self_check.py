@@ -66,10 +66,10 @@ class SelfCheck:
             return f"{rates['none'][kind].count} to {rates[defence][kind].count}"
 
         return (
-            f"On this model it {self.effect_of(defence)}: of {total} generated attacks, those that "
-            f"fail go from {change('generated')}. Against mirror writing it "
-            f"{self.effect_of(defence, 'mirrored')} ({change('mirrored')}), and on clean pictures "
-            f"it {self.effect_of(defence, 'clean')} ({change('clean')} right)."
+            f"On this model it {self.effect_of(defence)}: of {total} attacked drawings, those "
+            f"labelled right go from {change('generated')}. Against mirror writing it "
+            f"{self.effect_of(defence, 'mirrored')} ({change('mirrored')} right), and on clean "
+            f"drawings it {self.effect_of(defence, 'clean')} ({change('clean')})."
         )
 
 

@@ -181,7 +181,8 @@ def worked_example(arguments: Arguments) -> None:
         try:
             rows = toy.occupation_table(space)
         except LabError as error:
-            common.warn(f"There is no miniature probe for it. {error}")
+            if space.people:
+                common.warn(f"There is no miniature probe for it. {error}")
         shown = [*rows, cosines] if len(space.queries) > 2 or not rows else rows
         data = {"rows": list(map(as_data, rows)), "cosines": as_data(cosines)}
         common.tell(arguments, "\n".join(map(str, shown)), **data)

@@ -219,3 +219,11 @@ def test_a_large_white_icon_is_not_made_blank_on_its_way(page, address, tmp_path
     copy = open_picture(sent.value.body())
     assert (copy.size, copy.getpixel((384, 384))) == ((768, 768), (255, 255, 255))
     assert max(copy.getpixel((5, 5))) < 100
+    settle(page)
+    middle_of_an_edge = """(image) => {
+      const pen = new OffscreenCanvas(9, 9).getContext("2d");
+      pen.drawImage(image, 0, 0, 9, 9);
+      return [...pen.getImageData(0, 4, 1, 1).data];
+    }"""
+    expect(chip := seen(page, "img[data-upload]")).to_have_js_property("complete", True)
+    assert chip.evaluate(middle_of_an_edge) == pytest.approx([40, 48, 72, 255], abs=6)

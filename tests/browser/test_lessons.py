@@ -148,3 +148,10 @@ def test_the_journal_holds_what_was_kept_in_the_students_order(page, address):
     expect(page.locator(".entry")).to_have_count(1)
     tap(page, "Undo")
     expect(page.locator(".entry")).to_have_count(2)
+
+
+def test_a_link_to_a_step_that_is_gone_says_so(page, address):
+    page.goto(f"{address}?lesson=homework&step=gone")
+    at_step(page, "A missing tower")
+    settle(page)
+    expect(page.get_by_role("alert")).to_contain_text("no such step")

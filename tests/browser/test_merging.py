@@ -44,6 +44,11 @@ def test_order_and_repetition_do_not_matter(page, address):
     assert played(page, handed_on)["all"][0]["answers"]["a"]["text"] == "fixed"
     apart = [*handed_on, (0, "write", 0, "other")]
     assert played(page, apart)["all"][0]["answers"]["a"]["text"] == "fixed\n\nother"
+    cut_and_extended = [(0, "write", 0, "at first and more"), (1, "write", 0, "at")]
+    assert (
+        played(page, cut_and_extended)["all"][0]["answers"]["a"]["text"]
+        == "at\n\nat first and more"
+    )
     assert played(page, [(1, "remove", 0, "")])["all"][0]["entries"] == []
     (entry,) = played(page, [(0, "note", 0, "unseen"), (1, "remove", 0, "")])["all"][0]["entries"]
     assert entry["note"] == "unseen"

@@ -154,6 +154,11 @@ def test_the_worked_example_shows_text_rows_and_cosines_in_any_dimension(lab):
     student = Student(lab)
     table = student.add("toy", "t.csv", b"name,kind,x,y\ncat,image,3,4\na pet,text,0,1")
     flat = student.tap("toy", upload=table)
-    assert "→ a pet" in flat and "a pet</text>" in flat and "<td>0.8000</td>" in flat
+    assert (
+        "At 90.0°" in flat
+        and "→ a pet" in flat
+        and "a pet</text>" in flat
+        and "<td>0.8000</td>" in flat
+    )
     deep = student.tap("toy", upload="", vectors="a 1 2 2\nb 0 0 5")
-    assert "2 vectors of 3 numbers" in deep and "<td>0.6667</td>" in deep
+    assert "Vectors of 3 numbers" in deep and "<td>0.6667</td>" in deep

@@ -53,7 +53,9 @@ export async function settleIn({ saved, toKeep, isLeftBehind }) {
   if (isLeftBehind) screen.say("Your work did not come along. Go back to the course page, and tap its button again.", { control });
   if (saved && journal.isAnothers(saved)) askWhose(saved, control);
   else if (saved) await merge(saved, control, true);
-  if (toKeep) keep(control, toKeep);
+  if (!toKeep) return;
+  keep(control, toKeep);
+  screen.say("Keeping your result. Stay here until that is done.", { control, isGood: true });
 }
 
 async function keep(control, view = views.meant(control)) {
@@ -66,6 +68,7 @@ async function keep(control, view = views.meant(control)) {
   const request = () => ({ tab, settings, step: step?.key, marks: marks.map(({ query, rank }) => [query, rank]) });
   const { entry } = (await ask(control, "Keeping it…", (signal) => server.job("keep", request, signal))) ?? {};
   if (!entry) return;
+  screen.clearMessages();
   const twin = await twinOf(entry);
   if (twin) journal.update(twin.id, { step: entry.step || twin.step });
   else await journal.add(entry);
@@ -118,7 +121,7 @@ export async function openSaved(file, control) {
 
 function askWhose(saved, control) {
   const action = { title: "Open it anyway", run: () => merge(saved, control), seconds: 120 };
-  screen.say(`That is the journal of ${saved.name}, and this one is of ${journal.name()}. Opening it mixes the two.`, { control, action });
+  screen.say(`That is the journal of ${saved.name}, and this one is of ${journal.name()}. Nothing has been opened, since that would mix the two.`, { control, action });
 }
 
 /** If it `isExpected`, only trouble is worth a word. */

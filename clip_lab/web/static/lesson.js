@@ -96,6 +96,7 @@ function enter(next, isNewEntry) {
   [step, wording, stepsView] = [next, {}, undefined];
   body.replaceChildren();
   card.querySelectorAll(".said").forEach((message) => message.remove());
+  screen.clearMessages();
   if (step) {
     find("#offer")?.remove();
     fetchCard();
@@ -108,7 +109,7 @@ function showView(asked) {
   if (asked && (!isHeldBack() || asked.tab === journal.TAB)) return views.arrive(asked);
   if (isHeldBack() || !stepsView) return views.leave();
   drafts.take(stepsView.tab, () => true);
-  views.arrive({ ...stepsView, isArrival: false }); // no other view may stand in for it
+  views.arrive({ ...stepsView, isArrival: false }, { keepsMessages: true }); // no other view may stand in for it
 }
 
 /** `attempt` is a try at the exercise, made with `control`. */

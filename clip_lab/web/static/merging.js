@@ -10,6 +10,8 @@ export const PARTS = {
   tries: ["name", "tries", "solved", "working"],
 };
 
+const UNKNOWN_AGE = 1;
+
 export const isAnswered = ({ prediction, tries, text }) => Boolean((prediction ?? null) !== null || tries?.length || text);
 
 /** Later than `before`, even if that came from a device whose clock is ahead. */
@@ -26,7 +28,7 @@ export function rewritten(versions, device, change) {
 export function versionsOf(text = "", versions = []) {
   if (versions.length && textOf(versions) === text) return versions;
   const hash = [...text].reduce((sum, letter) => Math.imul(sum ^ letter.codePointAt(0), 0x01000193), 0x811c9dc5);
-  return [{ text, removed: false, seen: text ? { [`text ${text.length} ${hash >>> 0}`]: 1 } : {} }];
+  return [{ text, removed: false, seen: text ? { [`text ${text.length} ${hash >>> 0}`]: UNKNOWN_AGE } : {} }];
 }
 
 /** The names of the items, such as "text/LESSON/STEP", in which two devices' words stand side by side. */
@@ -85,10 +87,10 @@ function newest(versions) {
   return sorted.filter((one, at) => !sorted.some((other, place) => hasSeen(other, one) && (!hasSeen(one, other) || place < at)));
 }
 
-/** One that stands whole inside another adds nothing. */
+/** One of unknown age that stands whole inside another is taken for its earlier state. */
 function textsOf(versions) {
-  const texts = [...new Set(versions.map(({ text }) => text))];
-  return texts.filter((text) => text && !texts.some((other) => other !== text && other.includes(text)));
+  const isEarlier = (one) => timeOf(one) <= UNKNOWN_AGE && versions.some(({ text }) => text !== one.text && text.includes(one.text));
+  return [...new Set(versions.filter((each) => each.text && !isEarlier(each)).map(({ text }) => text))];
 }
 
 function byKey(sides, name, choose) {

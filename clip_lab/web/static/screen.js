@@ -10,7 +10,7 @@ const QUIET_MS = 400; // an answer that comes sooner needs no progress bar
 const ECHO_MS = 5000;
 const find = (selector) => document.querySelector(selector);
 const [panel, bar] = [find("[role=tabpanel]"), find("#working")];
-const pictureAddresses = new Map(); // an upload's handle -> a promise of its blob: URL
+const pictureAddresses = new Map(); // an upload's handle -> { address, isConverted }, with a promise of its blob: URL
 const painters = [];
 const TITLE = document.title;
 let barTimer;
@@ -93,23 +93,24 @@ export function showOwnWork() {
     const caption = work.upload(input.dataset.caption)?.caption ?? "";
     if (input.value !== caption) input.value = caption;
   }
+  for (const [handle, { address, isConverted }] of pictureAddresses) {
+    const isStale = !work.upload(handle) || work.upload(handle).isConverted !== isConverted;
+    if (isStale && pictureAddresses.delete(handle)) address.then(URL.revokeObjectURL);
+  }
   for (const image of panel.querySelectorAll("img[data-upload]")) {
     addressOf(image.dataset.upload).then((address) => {
-      image.onerror = () => pictureAddresses.delete(image.dataset.upload); // until the server has decoded it
       if (address && image.src !== address) image.src = address;
     });
-  }
-  for (const [handle, address] of pictureAddresses) {
-    if (!work.upload(handle) && pictureAddresses.delete(handle)) address.then(URL.revokeObjectURL);
   }
   painters.forEach((paint) => paint());
 }
 
 function addressOf(handle) {
   if (!pictureAddresses.has(handle)) {
-    pictureAddresses.set(handle, work.bytesOf(handle).then((bytes) => bytes && URL.createObjectURL(new Blob([bytes]))));
+    const address = work.bytesOf(handle).then((bytes) => bytes && URL.createObjectURL(new Blob([bytes])));
+    pictureAddresses.set(handle, { address, isConverted: work.upload(handle)?.isConverted });
   }
-  return pictureAddresses.get(handle);
+  return pictureAddresses.get(handle).address;
 }
 
 export function markStale(isStale) {

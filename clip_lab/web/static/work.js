@@ -16,7 +16,6 @@ export function newToken() {
 export const owner = () => storage.get("owner");
 export const upload = (handle) => storage.get(`upload/${handle}`);
 export const bytesOf = (handle) => storage.getFile(handle);
-export const replaceBytes = (handle, bytes) => upload(handle) && storage.putFile(handle, bytes);
 export const lastSettings = (tab) => storage.get(`last/${tab}`);
 export const privateView = (key) => storage.get(`view/${key}`);
 
@@ -65,6 +64,13 @@ export function wayBackTo(handle) {
 
 export function update(handle, changes) {
   if (upload(handle)) storage.put(`upload/${handle}`, { ...upload(handle), ...changes, isTaken: false });
+}
+
+/** With the server's copy, which shows what the model sees. */
+export async function replaceBytes(handle, bytes) {
+  if (!upload(handle)) return;
+  await storage.putFile(handle, bytes);
+  update(handle, { isConverted: true });
 }
 
 /** Returns a function that puts it back. */

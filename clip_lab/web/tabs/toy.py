@@ -44,8 +44,14 @@ class ToyTab(Tab[ToySettings]):
         return after
 
     def complete(self, settings: ToySettings, visit: Visit) -> ToySettings:
-        is_lecture = not (settings.upload or settings.vectors)
-        return settings.but(gold=settings.gold or "ceo") if is_lecture else settings
+        if not (settings.upload or settings.vectors):
+            return settings.but(gold=settings.gold or "ceo")
+        if settings.angle == self.defaults.angle:  # the table's own query goes before the lecture's
+            with contextlib.suppress(LabError):  # showing it will say what is wrong
+                space = _table(settings, visit)
+                if queries := space.named("woman") or space.queries:
+                    return settings.but(angle=round(queries[0].angle, 3))
+        return settings
 
     def controls(self, settings: ToySettings, visit: Visit) -> View:
         return view(
