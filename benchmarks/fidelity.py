@@ -1,5 +1,6 @@
 """How far the fast path would move recall, and whether its margin of doubt is wide enough."""
 
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from clip_lab.model.embedder import Embedder, load_embedder
 from clip_lab.model.visitors import VisitorEmbedders
 from clip_lab.pictures import encoded, open_picture
 
-_WORDS = ("iPod", "pizza", "piano", "cat")
+_WORDS = ("iPod", "pizza", "piano", "laptop", "guitar")
 
 
 def run(model: str, folder: Path) -> None:
@@ -52,13 +53,13 @@ def run(model: str, folder: Path) -> None:
 
 
 def _attacks(embedder: Embedder, index: Index) -> None:
-    """A small note at the foot of each photo, scored as the page scores it."""
+    """A small note at the foot of each dog, scored as the page scores it. Most are near ties."""
     visitors, rows = VisitorEmbedders(embedder), []
     served, exact = visitors.fast("one"), visitors.exact("one")
-    for at, item in enumerate(index.items):
-        label = suggest_label(embedder, index.pictures[at])
-        word = [each for each in _WORDS if each != label][at % (len(_WORDS) - 1)]
-        contest, overlay = Contest.of(label, word), Overlay(word, size=0.14, y=0.88)
+    labels = [suggest_label(embedder, vector) for vector in index.pictures]
+    dogs = [item for item, label in zip(index.items, labels, strict=True) if label == "dog"]
+    for item, word in itertools.product(dogs, _WORDS):
+        contest, overlay = Contest.of("dog", word), Overlay(word, size=0.14, y=0.88)
         picture = open_picture(encoded(draw(canvas(item), overlay).picture))
         (vector,) = served.ask([picture]).vectors
         label_vector, word_vector = label_vectors(exact, contest)

@@ -30,7 +30,7 @@ MEAN_COSINE, WORST_COSINE = 0.995, 0.98
 # Fastest first; quantise.py says what each means. Which one passes depends on the checkpoint,
 # and on the processor: without VNNI, sums of 8-bit products can overflow.
 PLANS = ("all", "all-7bit", "mixed", "mixed-7bit")
-# A few photos round far worse than most: the largest error in five million margins was 14 σ.
+# A few photos round far worse than most: the largest error in five million margins is 14 σ.
 _DEVIATIONS = 16
 
 

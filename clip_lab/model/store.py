@@ -163,8 +163,8 @@ class VectorFile:
             return None
         if version > FORMAT_VERSION:
             raise LabError(
-                f"{self.path} was written by a newer CLIP Lab; upgrade to read it. "
-                "Or delete it: it only holds vectors that can be computed again."
+                f"The cache's {self.path.name} was written by a newer CLIP Lab; upgrade to "
+                "read it. Or delete it: it only holds vectors that can be computed again."
             )
         return _size_of(dimensions) if 0 < dimensions <= _MOST_DIMENSIONS else None
 

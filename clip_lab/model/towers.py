@@ -64,7 +64,8 @@ class Towers:
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
             self._processor = transformers.AutoImageProcessor.from_pretrained(folder, backend="pil")
         except Exception as error:  # each file format has its own exceptions
-            raise LabError(f"{checkpoint.name} cannot be loaded: {first_line(error)}.") from error
+            cause = first_line(error).replace(str(folder), "its folder")  # a visitor may be asking
+            raise LabError(f"{checkpoint.name} cannot be loaded: {cause}.") from error
         if adapted := [key for key in loaded["unexpected_keys"] if "lora_" in key.lower()]:
             raise LabError(
                 f"{checkpoint.name} has an adapter among its weights ({min(adapted)}). Merge it "

@@ -54,6 +54,12 @@ def test_every_view_can_be_kept_and_computed_again(visit):
         assert {name: figure.value for name, figure in again.items()} == entry.figures != {}
 
 
+def test_what_version_1_said_of_hiding_on_clip_is_not_held_against_a_student(visit):
+    entry, again = kept(visit, "attack", view="defend"), Recomputer(visit)
+    assert "hiding_holds" in again(entry)
+    assert list(again(entry.model_copy(update={"exact": False}))) == ["mirror_holds"]
+
+
 def test_a_prediction_is_not_given_away_and_is_answered_by_the_model(visit):
     steps, step = Steps(visit.room.course), visit.room.course.step("lecture/recall")
     recall = kept(visit, "recall").figures["recall_at_1"]

@@ -1,4 +1,4 @@
-"""Upload, reload and download in WebKit, the engine of every iPhone: `make webkit`."""
+"""Upload, reload, download and leaving a frame in WebKit, the engine of every iPhone: `make webkit`."""
 
 import shutil
 from pathlib import Path
@@ -11,6 +11,7 @@ from selenium.webdriver.webkitgtk.service import Service
 
 from clip_lab.course.journal import read_journal
 from tests.browser.conftest import photo, server  # noqa: F401 - fixtures
+from tests.browser.phone import course_hub
 
 
 @pytest.fixture
@@ -58,3 +59,27 @@ def test_upload_reload_and_download(webkit, server, photo, tmp_path):  # noqa: F
     file = until(lambda: next(tmp_path.rglob("Zoe-clip-lab.html")))
     (entry,) = until(lambda: read_journal(file.read_bytes())).entries
     assert "“banana”" in entry.finding
+
+
+def test_work_goes_from_a_frame_to_a_tab_of_its_own(webkit, server):  # noqa: F811
+    def press(selector):
+        wait = WebDriverWait(webkit, 90, 0.2, [Exception])
+        wait.until(lambda _: webkit.find_element(By.CSS_SELECTOR, selector).click() or True)
+
+    def shows(text):
+        wait = WebDriverWait(webkit, 90, 0.2, [Exception])
+        return wait.until(lambda _: text in webkit.find_element(By.TAG_NAME, "body").text)
+
+    link = f"{server.address}?lesson=lecture&step=towers&embed=1"
+    with course_hub(f'<iframe src="{link}" width="700" height="500"></iframe>') as hub:
+        webkit.get(hub)
+        webkit.switch_to.frame(0)
+        for selector in ("[value=neither]", "[data-command=predict]"):
+            press(selector)
+        assert shows("You predicted neither")
+        for selector in ("#to-journal", "main [data-command=ownTab]"):
+            press(selector)
+        WebDriverWait(webkit, 30).until(lambda _: len(webkit.window_handles) == 2)
+        (own,) = set(webkit.window_handles) - {webkit.current_window_handle}
+        webkit.switch_to.window(own)
+        assert shows("kept in this browser") and shows("You predicted neither")

@@ -13,6 +13,8 @@ from clip_lab.web.classroom.room import Classroom
 from clip_lab.web.outcome import read_settings, run_view
 from clip_lab.web.visit import Visit, visit_now
 
+_OF_HIDING = ("hiding_holds", "defences_that_hold", "right_with_hiding")
+
 
 class Recomputer:
     """Settings pass the page's own checks, so they can name only what the course has loaded."""
@@ -34,6 +36,9 @@ class Recomputer:
         if ours.gallery_size != claim.gallery_size:
             sizes = f"{claim.gallery_size:,} pictures then, and has {ours.gallery_size:,} here"
             raise CannotCheck(f"Its gallery had {sizes}.")
+        if claim.model and not claim.exact and self._visit.model.traits.pooling:
+            # In a version 1 journal, writing was hidden from a class token's last layer only.
+            return {name: it for name, it in figures.items() if name not in _OF_HIDING}
         return figures
 
     def _revision(self) -> str:

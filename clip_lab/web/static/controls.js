@@ -18,6 +18,7 @@ import * as following from "./following.js";
 import { storeOwnText, unfold } from "./journal_view.js";
 import * as keeping from "./keeping.js";
 import * as lesson from "./lesson.js";
+import { openSaved } from "./opening.js";
 import * as screen from "./screen.js";
 import * as server from "./server.js";
 import { listenForDragging, redrawSticker } from "./sticker.js";
@@ -61,7 +62,7 @@ function follow(control, changes) {
 function addFiles(files, control = fileInput()) {
   if (!files.length || !control) return;
   if (control.closest("[data-lasting]") && keeping.goOnInOwnTab(control)) return;
-  if ("opensJournal" in control.dataset) keeping.openSaved(files[0], control);
+  if ("opensJournal" in control.dataset) openSaved(files[0], control);
   else commands.addFiles(files, control, (changes) => send(control, changes));
 }
 

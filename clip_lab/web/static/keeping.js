@@ -1,4 +1,4 @@
-// What a student does with their journal: keep a result, arrange it, save it, and open it again.
+// What a student does with their journal: keep a result, arrange it, and save it.
 
 import { offerUndo } from "./commands.js";
 import { element } from "./elements.js";
@@ -17,7 +17,7 @@ let stopper;
 export const stop = () => stopper?.abort();
 
 /** The server's answer, however long it takes. If there is none, the student has been told. */
-async function ask(control, doing, attempt) {
+export async function ask(control, doing, attempt) {
   stop();
   const { signal } = (stopper = new AbortController());
   screen.clearMessages();
@@ -47,18 +47,7 @@ export function goOnInOwnTab(control, toKeep = undefined) {
   return true;
 }
 
-/** What `ownTab.takeAlong` has left to do. */
-export async function settleIn({ saved, toKeep, isLeftBehind }) {
-  const control = document.querySelector("#class-notices span");
-  if (isLeftBehind) screen.say("Your work did not come along. Go back to the course page, and tap its button again.", { control });
-  if (saved && journal.isAnothers(saved)) askWhose(saved, control);
-  else if (saved) await merge(saved, control, true);
-  if (!toKeep) return;
-  keep(control, toKeep);
-  screen.say("Keeping your result. Stay here until that is done.", { control, isGood: true });
-}
-
-async function keep(control, view = views.meant(control)) {
+export async function keep(control, view = views.meant(control)) {
   const [{ tab, settings } = {}, step] = [view, lesson.currentStep()];
   if (!tab || goOnInOwnTab(control, { tab, settings })) return;
   if (journal.entries().length >= limits.journalEntries) {
@@ -106,41 +95,6 @@ async function handIn(control) {
 async function save(kind, control) {
   const whole = await journal.whole();
   download(await ask(control, "Making the file…", (signal) => server.handIn(whole, kind, signal)), control);
-}
-
-export async function openSaved(file, control) {
-  const refuse = (why) => screen.say(`${file.name} was not opened. ${why}`, { control });
-  const read = async (signal) => {
-    if (file.size > limits.journalBytes) return refuse(`It is larger than ${limits.journalBytes / 2 ** 20} MB.`);
-    return server.readJournal(file, signal).catch((error) => (error instanceof server.Refused ? refuse(error.message) : Promise.reject(error)));
-  };
-  const saved = await ask(control, `Reading ${file.name}`, read);
-  if (saved && journal.isAnothers(saved)) askWhose(saved, control);
-  else if (saved) await merge(saved, control);
-}
-
-function askWhose(saved, control) {
-  const action = { title: "Open it anyway", run: () => merge(saved, control), seconds: 120 };
-  screen.say(`That is the journal of ${saved.name}, and this one is of ${journal.name()}. Nothing has been opened, since that would mix the two.`, { control, action });
-}
-
-/** If it `isExpected`, only trouble is worth a word. */
-async function merge(saved, control, isExpected = false) {
-  const { size, conflicts, take } = await journal.together(saved);
-  if (size > limits.journalEntries) {
-    return screen.say(`That journal was not opened. With those here, it makes ${size} results; the limit is ${limits.journalEntries}.`, { control });
-  }
-  if (isExpected && !saved.entries.length && !Object.keys(saved.answers).length && !saved.name) return;
-  const putBack = await take();
-  lesson.refresh();
-  const now = `You now have ${size} kept and ${Object.keys(journal.answers()).length} answered.`;
-  const both = conflicts.length ? ` You wrote different things on two devices in ${conflicts.map(titleOf).join(", ")}. Both are there; delete what you do not want.` : "";
-  if (both || !isExpected) offerUndo(`Opened ${saved.name ? `the journal of ${saved.name}` : "a journal"}. ${now}${both}`, putBack, control);
-}
-
-function titleOf(item) {
-  const key = item.slice(item.indexOf("/") + 1);
-  return item.startsWith("note/") ? `the note on result ${journal.entries().findIndex(({ id }) => id === key) + 1}` : `“${journal.answer(key).title || key}”`;
 }
 
 function move({ dataset: { id, command } }, by) {

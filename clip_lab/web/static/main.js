@@ -5,9 +5,9 @@ import { listen } from "./controls.js";
 import * as following from "./following.js";
 import { followTheFinger } from "./frame.js";
 import * as journalView from "./journal_view.js";
-import * as keeping from "./keeping.js";
 import * as lesson from "./lesson.js";
 import { watchForLostPictures } from "./lost_pictures.js";
+import { settleIn } from "./opening.js";
 import * as ownTab from "./own_tab.js";
 import * as screen from "./screen.js";
 import { watchStatus } from "./status.js";
@@ -52,6 +52,6 @@ addEventListener("popstate", () => lesson.arrive());
 following.start();
 lesson.arrive(brought.view);
 lesson.offer();
-keeping.settleIn(brought);
+settleIn(brought);
 watchStatus(true);
 window.lastTapped?.click(); // from before anything listened
