@@ -46,7 +46,7 @@ def test_upload_reload_and_download(webkit, server, photo, tmp_path):  # noqa: F
     webkit.execute_script("document.querySelector('[type=file]').hidden = false")
     find("[type=file]").send_keys(str(photo("banana", size=(2400, 2000))))
     settled_on("Which word")
-    find("#result .chips button").click()
+    find("#result-lead .chips button").click()
     settled_on("“banana”")
     server.restart()  # so that the photo must come from the browser's storage
     webkit.refresh()
