@@ -1,4 +1,4 @@
-"""Upload, reload, download and leaving a frame in WebKit, the engine of every iPhone: `make webkit`."""
+"""The page in WebKit, the engine of every iPhone: `make webkit`."""
 
 import shutil
 from pathlib import Path
