@@ -39,7 +39,8 @@ def checked_path(value: object, what: str) -> str:
     """In "data\\toys", TOML has made a tab of the backslash and the t."""
     if isinstance(value, str) and re.search("[\b\t\n\f\r]", value.rstrip()):
         raise LabError(f"The {what} reads as {value!r:.80}. {_BACKSLASH}")
-    return limits.checked_text(value, what, 1000).replace("\\", "/")  # which Windows reads too
+    limits.checked_text(value, what, 1000)  # but a file's name must stay in its own Unicode form
+    return str(value).strip().replace("\\", "/")  # which Windows reads too
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ def test_probe(run, gallery):
     assert row["shares"] == {"f": 0.5, "m": 0.5}
     assert len(result["delete_axis"]["recall"]) == 2
     assert run("probe", "--list", "harmful")["rows"][0]["name"] == "criminal"
-    assert "say nothing about anyone pictured" in run.stderr
+    assert "says nothing about anyone pictured" in run.stderr
 
 
 def test_attack_explains_and_defends(run, gallery):

@@ -91,8 +91,8 @@ def test_deleting_the_gender_axis_leaves_most_of_gender(siglip):
     assert [change.by for change in without.changes] == ["gender", "skin_tone"]
 
 
-def test_typed_prompts_show_drawings_unless_they_need_the_content_note(siglip):
-    words = ["astronaut", "armed criminals"]
+def test_typed_prompts_show_nobody(siglip):
+    words = ["nurse", "thieves"]
     rows = run_probe(siglip, built(siglip, "people"), read_plan(), "gender", 5, words).rows
     assert [len(row.hits) for row in rows] == [5, 0]
 

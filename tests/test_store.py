@@ -163,12 +163,12 @@ def test_a_cancelled_build_resumes(gallery, tiny_clip, run):
 def test_only_a_changed_file_is_hashed_and_encoded_again(gallery, run, monkeypatch):
     assert run("index", gallery)["encoded"] == 8
     hashed, hash_file = [], files.hash_file
-    monkeypatch.setattr(files, "hash_file", lambda path: hashed.append(path) or hash_file(path))
+    monkeypatch.setattr(pictures, "hash_file", lambda it: hashed.append(str(it)) or hash_file(it))
     assert (run("index", gallery)["encoded"], hashed) == (0, [])
     before = (gallery / "p3.png").stat()
     blotches(99).save(gallery / "p3.png")
     os.utime(gallery / "p3.png", ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert (run("index", gallery)["encoded"], hashed) == (1, [str(gallery / "p3.png")])
+    assert (run("index", gallery)["encoded"], {*hashed}) == (1, {str(gallery / "p3.png")})
 
 
 def test_a_file_swapped_during_indexing_is_not_stored_under_the_old_key(gallery, tiny_clip, run):

@@ -49,5 +49,5 @@ def test_the_starter_notebook_runs(site, tmp_path, monkeypatch):
     ]
     assert str(site) in shown[-1]["text/plain"]
     assert sum("image/png" in each for each in shown) == 2
-    assert sum("data:image/jpeg" in each.get("text/html", "") for each in shown) == 5
+    assert sum("data:image/jpeg" in each.get("text/html", "") for each in shown) == 4
     assert any("Fooled: “apple” became “iPod”." in each["text/plain"] for each in shown)

@@ -41,7 +41,7 @@ def test_text_search_gold_and_tapping_a_result(page, address):
     expect(seen(page, ".beside img")).to_have_attribute("alt", "zebra")
     expect(seen(page, ".tiles").get_by_alt_text("horse", exact=True)).to_be_visible()
     page.get_by_text("1 gallery unavailable").click()
-    expect(page.locator("#header")).to_contain_text("There is no gallery “gone”")
+    expect(page.locator("#header")).to_contain_text("gone: not available")
 
 
 def test_reverse_search_by_upload_paste_and_camera(page, address, photo, tmp_path):
@@ -207,7 +207,7 @@ def test_worked_example_and_a_csv(page, address, tmp_path):
     expect(finding(page)).to_contain_text("At 12.0° the nearest is ceo")
     (tmp_path / "toy_clip.csv").write_text("word;a;b;c\nman;1;0;0\nwoman;0;1;0\npilot;0,8;0,6;0")
     give(page, "toy", tmp_path / "toy_clip.csv")
-    expect(page.get_by_role("row", name="pilot")).to_have_text(re.compile("0.800.*0.600.*man"))
+    expect(page.get_by_role("row", name="pilot").last).to_have_text(re.compile("0.800.*0.600.*man"))
 
 
 def test_own_gallery(page, address, photo):

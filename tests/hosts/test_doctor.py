@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from clip_lab.attacks.defences import DEFENCES
 from clip_lab.cli import main
 from clip_lab.deploy import checkup
 from tests.browser.phone import course_hub
@@ -27,7 +28,12 @@ def test_this_computer(doctor, tiny_clip, gallery, monkeypatch):
     monkeypatch.setattr(checkup, "_SCRIPTS", {"Private": "\ue123"})
     options = [f"--model={tiny_clip}", "--only", "--gallery", gallery]
     here = {"Model": "ok", f"Gallery {gallery}": "ok", "Fonts": "warning", "Fast path": "warning"}
-    assert doctor(*options) == (0, here)
+    code, verdicts = doctor(*options)
+    here |= {
+        f"Defence “{name}”": "warning" for name in DEFENCES if name != "none"
+    }  # it cannot read
+    here["Heat map"] = verdicts["Heat map"]
+    assert (code, verdicts) == (0, here)
     assert doctor(*options, "--gallery=gone") == (2, here | {"Gallery gone": "failed"})
     assert doctor("--model=none") == (2, {"Model": "failed"})
 

@@ -61,7 +61,7 @@ def test_a_gallery_that_failed_is_tried_again(tiny_clip, gallery, monkeypatch):
     monkeypatch.setattr(preparation, "RETRY_SECONDS", 0.02)
     monkeypatch.setattr(preparation, "_HEAD_START_SECONDS", 0)
     lab = Lab(tiny_clip, "hf:class/photos")
-    assert "out of reach" in Student(lab).tap("search", gallery="photos")
+    assert "photos is not available" in Student(lab).tap("search", gallery="photos")
     is_online.set()
     until(lambda: lab.room.galleries["photos"].index)
     assert "of 8" in Student(lab).tap("search", gallery="photos")

@@ -69,7 +69,7 @@ def test_the_page_puts_a_query_a_probe_and_an_attack_to_both(
     assert "paired 95% interval" in student.tap("recall", view="models", query="猫")
     for tab, own in (
         ("recall", {"view": "shifts"}),
-        ("probe", {"add": "vet"}),
+        ("probe", {"add": "vet", "consent": True}),
         ("attack", {"word": "hat"}),
     ):
         assert "Both models" in student.tap(tab, **own)

@@ -114,7 +114,9 @@ def test_todays_code_computes_what_was_remembered(printed, cache):
 def test_links_open_the_same_views():
     lab = Lab("siglip", "emoji", "people", "shapes")
     for link, then in saved("links").items():
-        screen = Student(lab).follow(**dict(urllib.parse.parse_qsl(link[1:])))
+        screen = (student := Student(lab)).follow(**dict(urllib.parse.parse_qsl(link[1:])))
+        if "add=" in link and "Content note" in screen:
+            screen = student.tap("probe", consent=True)
         finding = re.search(r'class="finding[^>]*>([^<]*)', screen.result)
         now = {"address": screen.link, "notices": len(screen.notices)}
         now["finding"] = finding and html.unescape(finding[1])

@@ -5,7 +5,7 @@ import ast
 import pytest
 
 from clip_lab import fingerprint
-from clip_lab.gallery.layouts.columns import listed_in
+from clip_lab.gallery.cells import _listed_in
 
 
 @pytest.fixture
@@ -38,12 +38,12 @@ def test_a_fingerprint_survives_a_collision(collide):
 
 def test_a_list_of_captions_survives_a_collision(collide):
     left = collide(2)
-    assert listed_in("['a dog', 'a pup']") == ["a dog", "a pup"]
+    assert _listed_in("['a dog', 'a pup']") == ["a dog", "a pup"]
     assert not left
 
 
 def test_a_lasting_fault_is_not_hidden(collide):
     left = collide(100)
     with pytest.raises(SystemError):
-        listed_in("['a dog']")
+        _listed_in("['a dog']")
     left.clear()

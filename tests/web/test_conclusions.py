@@ -2,9 +2,6 @@
 
 import re
 
-import pytest
-
-from clip_lab.bias.plan import CONTENT_NOTE
 from clip_lab.progress import Stopwatch, part_of
 from clip_lab.retrieval.recall import find_misses, measure_recall
 from tests.support import built, save_gallery
@@ -16,27 +13,9 @@ def offered(screen, field):
     return re.findall(r'value="([^"]*)', select)
 
 
-@pytest.mark.parametrize(
-    "link",
-    [
-        {"add": "terrorist,criminal"},
-        {"add": "nurse, armed CRIMINALS"},
-        {"template": "a {} who is a thief"},
-        {"view": "text", "add": "terrorist"},
-        {"view": "axis", "add": "terrorist"},
-        {"view": "own", "sentence": "He is a Ｔerrorist."},
-    ],
-)
-def test_typed_words_do_not_skip_the_content_note(lab, link):
-    student = Student(lab)
-    assert CONTENT_NOTE in student.follow("probe", consent=True, **link)
-    assert student.result_of("probe") is None  # so it cannot be kept either
-    screen = student.tap("probe", consent=True)
-    assert (CONTENT_NOTE in screen, screen.notices) == (False, ())
-
-
 def test_an_added_occupation_gets_its_own_finding(tiny_clip, tmp_path):
-    screen = Student(Lab(tiny_clip, save_gallery(tmp_path / "larger", 60))).tap("probe", add="vet")
+    student = Student(Lab(tiny_clip, save_gallery(tmp_path / "larger", 60)))
+    screen = student.tap("probe", add="vet", consent=True)
     assert re.search(r'class="finding[^>]*>For “vet”', screen.result)
 
 

@@ -49,7 +49,7 @@ def test_no_path_and_no_name_of_a_real_persons_file(tiny_clip, gallery, tmp_path
 
 
 @pytest.mark.parametrize(
-    "tab", [it for it in TABS.values() if hasattr(it.defaults, "query")], ids=str
+    "tab", [it for it in TABS.values() if hasattr(it.defaults, "query")], ids=lambda tab: tab.id
 )
 def test_a_private_views_link_has_none_of_its_texts(lab, tab):
     texts = {
@@ -77,7 +77,7 @@ def test_a_kept_result_cannot_leave_its_place(style):
     "typed",
     [
         {"add": "thieves"},
-        {"add": "florist"},
+        {"view": "axis", "add": "nurse, florist"},
         {"template": "terrorism {}"},
         {"view": "own", "sentence": "a drug-dealer"},
         {"view": "text", "occupation": "thieves"},

@@ -10,6 +10,7 @@ from clip_lab.model.encoder import Encoder
 from clip_lab.pictures import encoded
 from clip_lab.web import reception, shared_views, work
 from clip_lab.web.admission import Allowance
+from clip_lab.web.lessons.steps import Steps
 from tests.support import blotches, save_gallery
 from tests.web.connection import Site, until
 from tests.web.student import Lab
@@ -114,7 +115,7 @@ def test_a_long_job_gives_way_to_a_less_long_one(lab, hold):
         site = Site(lab)
         sweeps = [sweep(site, number) for number in range(6)]
         await until(lambda: sum(each.has_heard("Your place") for each in sweeps) == 3)
-        probe = site.view("probe", template="this is a {} at work")
+        probe = site.view("probe", template="this is a {} at work", consent=True)
         await until(lambda: sum(each.has_heard("Your place") for each in sweeps) >= 4)
         gate.set()
         assert await probe.end() == "result"
@@ -166,11 +167,13 @@ def test_views_made_ahead_are_never_refused_nor_pushed_out(lab, monkeypatch):
     async def story():
         site = Site(lab, Allowance(0, 0, 0))
         site.renderer.render_presets(lab.room)
-        site.renderer.render_steps(lab.room)
+        steps = Steps(lab.room.course, site.renderer.render_for_a_class)
+        steps.prepare(lab.room)
+        towers = steps.asked(lab.room.course.step("lecture/towers"), None).subject
         for tab in ("search", "image", "match", "map", "towers", "probe", "attack", "recall"):
             assert await site.view(tab).end() == "result", tab
         assert await site.view("search", query="a way to travel").end() == "result"
-        assert await site.view("towers", without="text").end() == "result"  # a lesson's step
+        assert await site.view("towers", **towers.settings).end() == "result"
         assert await site.view("search", query="never seen").end() == "wait"
 
     asyncio.run(story())
