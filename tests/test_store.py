@@ -10,7 +10,7 @@ import zlib
 import numpy as np
 import pytest
 
-from clip_lab import Lab, files
+from clip_lab import Lab, files, pictures
 from clip_lab.errors import Cancelled, LabError
 from clip_lab.files import digest
 from clip_lab.model.store import VectorFile, VectorStore
