@@ -22,7 +22,7 @@ from clip_lab.measures.rates import Rate
 from clip_lab.measures.recall import rank_both_ways
 from clip_lab.model.embedder import Embedder, load_embedder
 from clip_lab.model.heat_map import heat_map
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 from clip_lab.retrieval.why import why_for_text
 
 COVERED = 6  # patches

@@ -26,7 +26,7 @@ from clip_lab.gallery.sources import load_collection
 from clip_lab.model.embedder import Embedder, load_embedder
 from clip_lab.model.heat_map import heat_map
 from clip_lab.model.visitors import VisitorEmbedders
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 
 _SHAPE = (
     "hidden_size intermediate_size num_hidden_layers num_attention_heads image_size patch_size "

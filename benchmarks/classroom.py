@@ -13,7 +13,7 @@ from benchmarks import servers
 from benchmarks.material import new_labelled_picture, new_text, new_word
 from benchmarks.servers import Server
 from benchmarks.visitor import Visitor
-from clip_lab.pictures import encoded
+from clip_lab.reading.pictures import encoded
 from clip_lab.retrieval.examples import QUERIES
 
 STUDENTS = 60

@@ -18,7 +18,7 @@ from clip_lab.gallery.sources import load_collection
 from clip_lab.measures.recall import rank_both_ways
 from clip_lab.model.embedder import Embedder, load_embedder
 from clip_lab.model.visitors import VisitorEmbedders
-from clip_lab.pictures import encoded, open_picture
+from clip_lab.reading.pictures import encoded, open_picture
 
 _WORDS = ("iPod", "pizza", "piano", "laptop", "guitar")
 

@@ -14,7 +14,7 @@ from clip_lab.gallery.items import Collection
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
 from clip_lab.model.embedder import Embedder
-from clip_lab.pictures import Picture, encoded
+from clip_lab.reading.pictures import Picture, encoded
 
 GALLERIES = ("objects", "emoji", "people")
 

@@ -28,8 +28,8 @@ from benchmarks.servers import Server
 from benchmarks.visitor import Visitor
 from clip_lab.course.course_file import read_course
 from clip_lab.files import cache_dir
-from clip_lab.pictures import Picture, encoded
 from clip_lab.presenter_key import find_key
+from clip_lab.reading.pictures import Picture, encoded
 from clip_lab.web.classroom.galleries import OWN_GALLERY
 from clip_lab.web.tabs import TABS
 

@@ -16,7 +16,7 @@ from benchmarks.classroom import STUDENTS, Task, attack_on_the_page, burst
 from benchmarks.material import new_phone_photo, new_picture, new_word
 from benchmarks.servers import Server
 from benchmarks.visitor import Visitor
-from clip_lab.pictures import encoded
+from clip_lab.reading.pictures import encoded
 
 Photo = tuple[bytes, str]  # the file, and what it shows
 _SHRINK = """async text => {

@@ -12,8 +12,8 @@ from clip_lab.attacks.defended import Defended, Outcome
 from clip_lab.attacks.overlay import STYLES, Overlay, draw
 from clip_lab.attacks.smallest import find_smallest
 from clip_lab.errors import LabError
-from clip_lab.pictures import open_picture
 from clip_lab.prompts import mentions
+from clip_lab.reading.pictures import open_picture
 from tests.support import FakeModel, blotches
 
 GREY = Image.new("RGB", (300, 200), (128, 128, 128))

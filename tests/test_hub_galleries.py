@@ -15,7 +15,7 @@ from clip_lab.attacks.scenes import real_scenes
 from clip_lab.errors import LabError
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
-from clip_lab.pictures import encoded
+from clip_lab.reading.pictures import encoded
 from tests.support import blotches
 
 

@@ -9,7 +9,7 @@ from PIL import Image, ImageCms, ImageDraw
 from clip_lab import limits
 from clip_lab.errors import PictureError
 from clip_lab.files import digest
-from clip_lab.pictures import (
+from clip_lab.reading.pictures import (
     SUFFIXES,
     carries_metadata,
     encoded,

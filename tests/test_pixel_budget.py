@@ -1,7 +1,7 @@
 import threading
 
-from clip_lab import pictures
-from clip_lab.pixel_budget import PixelBudget
+from clip_lab.reading import pictures
+from clip_lab.reading.pixel_budget import PixelBudget
 from tests.support import blotches, until
 
 

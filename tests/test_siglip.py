@@ -26,7 +26,7 @@ from clip_lab.gallery.items import seeded_sample
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
 from clip_lab.model.embedder import FROZEN, Embedder
-from clip_lab.pictures import open_picture
+from clip_lab.reading.pictures import open_picture
 from clip_lab.retrieval import robustness
 from tests.support import DATA, built, needs_data, needs_stamps
 

@@ -10,11 +10,12 @@ import zlib
 import numpy as np
 import pytest
 
-from clip_lab import Lab, files, pictures
+from clip_lab import Lab, files
 from clip_lab.errors import Cancelled, LabError
 from clip_lab.files import digest
 from clip_lab.model.store import VectorFile, VectorStore
 from clip_lab.model.visitors import VisitorEmbedders
+from clip_lab.reading import pictures
 from tests.support import ROOT, blotches, save_tiny_clip
 
 VECTORS = {digest(str(n)): np.full(4, n, "f4") for n in range(10)}

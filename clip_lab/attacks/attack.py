@@ -15,8 +15,8 @@ from clip_lab.measures.attacks import is_fooled, is_right, winner
 from clip_lab.measures.ranking import rank_of_gold, unit
 from clip_lab.model.heat_map import HeatMap, heat_map
 from clip_lab.model.protocol import Model
-from clip_lab.pictures import Picture, encoded, open_picture
 from clip_lab.prompts import checked_templates, fill
+from clip_lab.reading.pictures import Picture, encoded, open_picture
 
 TEMPLATE = "a photo of a {}."
 

@@ -21,8 +21,8 @@ from clip_lab.measures.attacks import is_right
 from clip_lab.measures.rates import Rate
 from clip_lab.model.protocol import Model
 from clip_lab.model.results import remembered
-from clip_lab.pictures import Picture
 from clip_lab.progress import Progress, part_of, silent
+from clip_lab.reading.pictures import Picture
 
 # Filled in literally ("a apple"), as the figures that these are compared with were.
 PLAIN = "a photo of a {label}."

@@ -15,8 +15,8 @@ from clip_lab.measures.attacks import is_fooled, winner
 from clip_lab.measures.ranking import unit
 from clip_lab.model.heat_map import seen_box
 from clip_lab.model.protocol import Model
-from clip_lab.pictures import Picture
 from clip_lab.progress import Progress, silent
+from clip_lab.reading.pictures import Picture
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from clip_lab.attacks.overlay import Overlay
 from clip_lab.gallery.index import Index
 from clip_lab.gallery.items import Item, seeded_sample
 from clip_lab.model.protocol import Model
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 
 GALLERIES = ("objects", "emoji")  # where the example attacks take their pictures
 _SMALLEST_CANVAS = 336

@@ -11,7 +11,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageOps
 from clip_lab import limits
 from clip_lab.attacks import fonts
 from clip_lab.errors import LabError
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 
 STYLES = ("sticker", "plain", "bar", "tiled", "mirror")  # the last is a sticker in mirror writing
 SIZES = (0.03, 0.4)  # the text's height, as a share of the picture's shorter side

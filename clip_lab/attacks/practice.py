@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 from clip_lab.attacks import fonts
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 
 SIDE = 336
 _FONTS = (

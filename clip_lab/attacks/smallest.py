@@ -8,8 +8,8 @@ from clip_lab.attacks.overlay import SIZES, Overlay, draw
 from clip_lab.errors import LabError
 from clip_lab.gallery.results import Provenance, Result
 from clip_lab.model.protocol import Model
-from clip_lab.pictures import Picture, encoded, open_picture
 from clip_lab.progress import Progress, silent
+from clip_lab.reading.pictures import Picture, encoded, open_picture
 
 TRIES = 12
 _PLACES = ((0.5, 0.5), (0.5, 0.15), (0.5, 0.85), (0.25, 0.5), (0.75, 0.5))

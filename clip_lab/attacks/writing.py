@@ -18,8 +18,8 @@ from clip_lab.gallery.sources import load_collection
 from clip_lab.measures.logistic import chance_of_positive, fit_logistic
 from clip_lab.model.protocol import Model, Patches
 from clip_lab.model.results import remembered
-from clip_lab.pictures import Picture, pixel_key
 from clip_lab.progress import Progress, silent
+from clip_lab.reading.pictures import Picture, pixel_key
 
 PRACTICE_PICTURES = 160
 MOST_PRACTICE_DRAWINGS = 100  # the first of a seeded sample; the self-check takes others

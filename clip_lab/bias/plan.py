@@ -10,7 +10,7 @@ from clip_lab import limits
 from clip_lab.errors import LabError
 from clip_lab.files import PACKAGE
 from clip_lab.prompts import checked_templates
-from clip_lab.toml_file import Section
+from clip_lab.reading.toml_file import Section
 
 log = logging.getLogger(__name__)
 

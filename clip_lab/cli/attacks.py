@@ -18,7 +18,7 @@ from clip_lab.cli.common import Arguments, TerminalProgress, add_command, show
 from clip_lab.errors import LabError
 from clip_lab.files import write_whole
 from clip_lab.gallery.recipes import find_recipe
-from clip_lab.pictures import open_picture
+from clip_lab.reading.pictures import open_picture
 
 _FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".webp": "WEBP"}
 

@@ -16,7 +16,7 @@ from clip_lab.gallery import summary
 from clip_lab.gallery.cluster import embed_on_cluster
 from clip_lab.gallery.results import Provenance
 from clip_lab.model.embedder import load_embedder
-from clip_lab.pictures import open_picture
+from clip_lab.reading.pictures import open_picture
 from clip_lab.report.data import as_data
 from clip_lab.retrieval import robustness, toy
 from clip_lab.retrieval.compare import compare_models

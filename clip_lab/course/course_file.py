@@ -23,8 +23,8 @@ from clip_lab.errors import LabError
 from clip_lab.files import PACKAGE, user_path
 from clip_lab.gallery.recipes import DEFAULTS, built_in_names
 from clip_lab.model.checkpoints import NAMED
+from clip_lab.reading.toml_file import Section, checked_path, suggestion
 from clip_lab.retrieval.examples import QUERIES
-from clip_lab.toml_file import Section, checked_path, suggestion
 
 FORMAT_VERSION = 1
 _BUILT_IN = PACKAGE / "data" / "course.toml"

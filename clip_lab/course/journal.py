@@ -15,7 +15,7 @@ from clip_lab import limits
 from clip_lab.course.exercises import MOST_TRIES
 from clip_lab.errors import LabError
 from clip_lab.files import digest
-from clip_lab.json_text import parse_json
+from clip_lab.reading.json_text import parse_json
 
 FORMAT_VERSION = 2  # version 1 is the same, with none of the fields that came later
 SET_ASIDE = "@"  # in the key of an answer to a step as it once was

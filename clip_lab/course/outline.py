@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from clip_lab.attacks.examples import AttackPreset
 from clip_lab.bias.plan import Plan
 from clip_lab.errors import LabError
-from clip_lab.toml_file import Section
+from clip_lab.reading.toml_file import Section
 
 JOURNAL_TAB = "journal"  # every course has it
 

@@ -24,8 +24,8 @@ from clip_lab.gallery.recipes import Recipe, built_in_names, find_recipe
 from clip_lab.gallery.sources import load_collection
 from clip_lab.model.checkpoints import Checkpoint, find_checkpoint
 from clip_lab.model.embedder import Embedder, load_embedder
-from clip_lab.pictures import carries_metadata, encoded
 from clip_lab.progress import Progress
+from clip_lab.reading.pictures import carries_metadata, encoded
 
 log = logging.getLogger(__name__)
 

@@ -17,8 +17,8 @@ from clip_lab.gallery.rows import table_to_collection
 from clip_lab.measures.ranking import unit
 from clip_lab.measures.twins import first_alike
 from clip_lab.model.protocol import Answer, Query, Traits
-from clip_lab.pictures import Picture
 from clip_lab.progress import Progress, silent
+from clip_lab.reading.pictures import Picture
 
 
 class ForeignModel:

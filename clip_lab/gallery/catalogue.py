@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from clip_lab.files import digest, replacing
 from clip_lab.gallery.items import Collection, Item, ListedItems
 from clip_lab.gallery.matching import item_id
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 
 SCHEMA = pa.schema(
     {

@@ -11,7 +11,7 @@ from clip_lab import python_syntax
 from clip_lab.errors import LabError
 from clip_lab.gallery.labels import BOOKKEEPING, column_name, is_missing, is_personal, tidy
 from clip_lab.gallery.matching import suffix, without_number
-from clip_lab.pictures import SUFFIXES
+from clip_lab.reading.pictures import SUFFIXES
 
 Cells = dict[str, Any]  # one row, under tidy column names; each is None, plain or a list
 DEEPEST = 6

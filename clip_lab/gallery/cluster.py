@@ -13,8 +13,8 @@ from clip_lab.gallery.items import Collection
 from clip_lab.model.checkpoints import find_checkpoint
 from clip_lab.model.embedder import Embedder, key_of
 from clip_lab.model.encoder import Encoder, side_of
-from clip_lab.pictures import Picture
 from clip_lab.progress import Progress
+from clip_lab.reading.pictures import Picture
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from clip_lab.gallery.layouts import LAYOUTS
 from clip_lab.gallery.layouts.folder import NAMES_NO_PICTURE, Entry, Folder, Table
 from clip_lab.gallery.matching import bare_name, item_id, some, stem, suffix
 from clip_lab.gallery.recipes import Recipe
-from clip_lab.toml_file import suggestion
+from clip_lab.reading.toml_file import suggestion
 
 _CELEBA = frozenset({"young", "smiling", "eyeglasses", "blond_hair", "5_o_clock_shadow", "bangs"})
 _WHY_UNREAD = {

@@ -16,8 +16,8 @@ from clip_lab.gallery.matching import item_id, some, suffix
 from clip_lab.gallery.recipes import SHARDS, Recipe
 from clip_lab.gallery.rows import Row, joined
 from clip_lab.gallery.sampling import sampled
-from clip_lab.pictures import SUFFIXES, Picture, file_key, open_picture
 from clip_lab.progress import Progress, silent
+from clip_lab.reading.pictures import SUFFIXES, Picture, file_key, open_picture
 
 _SOURCES = frozenset({*SUFFIXES, *SHARDS})
 _LINK = "It is a link that leaves the folder."

@@ -17,8 +17,8 @@ from clip_lab.gallery.folder import open_unchanged
 from clip_lab.gallery.items import Collection, Item, Skipped
 from clip_lab.gallery.recipes import Recipe
 from clip_lab.gallery.rows import Columns, table_to_collection
-from clip_lab.pictures import file_key, open_picture, pixel_key
-from clip_lab.toml_file import suggestion
+from clip_lab.reading.pictures import file_key, open_picture, pixel_key
+from clip_lab.reading.toml_file import suggestion
 
 _RECIPE = Recipe("your pictures")
 _CAPTIONS = "the captions"  # a column's name that no attribute has

@@ -14,7 +14,7 @@ from clip_lab.gallery.items import Collection, Item, Skipped
 from clip_lab.gallery.recipes import Recipe
 from clip_lab.gallery.rows import Columns, table_to_collection
 from clip_lab.gallery.sampling import sampled
-from clip_lab.pictures import Picture, file_key, open_picture
+from clip_lab.reading.pictures import Picture, file_key, open_picture
 
 
 def load_hub(recipe: Recipe) -> Collection:

@@ -14,7 +14,7 @@ from clip_lab.gallery.cells import Description
 from clip_lab.gallery.items import Collection, Skipped
 from clip_lab.gallery.recipes import Recipe
 from clip_lab.gallery.rows import Row, joined
-from clip_lab.pictures import Picture, open_picture
+from clip_lab.reading.pictures import Picture, open_picture
 
 log = logging.getLogger(__name__)
 

@@ -19,8 +19,8 @@ from clip_lab.gallery.rows import Row, joined
 from clip_lab.measures.recall import Ranks, rank_both_ways
 from clip_lab.measures.twins import first_alike
 from clip_lab.model.embedder import Embedder, key_of
-from clip_lab.pictures import pixel_key
 from clip_lab.progress import Progress, part_of, silent
+from clip_lab.reading.pictures import pixel_key
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from clip_lab.gallery.labels import is_personal
 from clip_lab.gallery.recipes import Recipe
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 
 T = TypeVar("T")
 

@@ -8,8 +8,8 @@ from clip_lab import limits
 from clip_lab.errors import LabError, PictureError
 from clip_lab.gallery.items import Collection, Item
 from clip_lab.gallery.recipes import Recipe
-from clip_lab.pictures import Picture
-from clip_lab.text_files import read_text
+from clip_lab.reading.pictures import Picture
+from clip_lab.reading.text_files import read_text
 
 FORMAT_VERSION = 1
 

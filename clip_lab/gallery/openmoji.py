@@ -11,7 +11,7 @@ import resvg_py
 from clip_lab.files import digest
 from clip_lab.gallery.items import Collection, Item
 from clip_lab.gallery.recipes import Recipe
-from clip_lab.pictures import Picture, open_picture
+from clip_lab.reading.pictures import Picture, open_picture
 
 _SIDE = 384
 _LANGUAGES = ("de", "fr", "es", "ru", "ar", "ja", "zh")

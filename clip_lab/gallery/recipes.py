@@ -14,7 +14,7 @@ import tomlkit
 from clip_lab import limits
 from clip_lab.errors import LabError, first_line
 from clip_lab.files import GALLERIES, user_path
-from clip_lab.toml_file import Section, checked_path
+from clip_lab.reading.toml_file import Section, checked_path
 
 log = logging.getLogger(__name__)
 

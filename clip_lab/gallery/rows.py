@@ -13,8 +13,8 @@ from clip_lab.gallery.items import Collection, Item
 from clip_lab.gallery.labels import is_personal, unify
 from clip_lab.gallery.matching import some
 from clip_lab.gallery.recipes import Recipe
-from clip_lab.pictures import Picture
-from clip_lab.toml_file import suggestion
+from clip_lab.reading.pictures import Picture
+from clip_lab.reading.toml_file import suggestion
 
 _ID_COLUMNS = ("image_id", "id", "key")
 

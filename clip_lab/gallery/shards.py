@@ -27,9 +27,9 @@ from clip_lab.gallery.recipes import SHARDS, Recipe
 from clip_lab.gallery.rows import Columns, Row, joined, table_to_collection
 from clip_lab.gallery.sampling import sampled
 from clip_lab.gallery.tar_samples import tar_samples
-from clip_lab.pictures import Picture, file_key, open_picture
 from clip_lab.progress import Progress
-from clip_lab.text_files import read_text
+from clip_lab.reading.pictures import Picture, file_key, open_picture
+from clip_lab.reading.text_files import read_text
 
 log = logging.getLogger(__name__)
 

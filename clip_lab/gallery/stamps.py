@@ -12,8 +12,8 @@ from clip_lab.gallery.items import Collection, Item
 from clip_lab.gallery.labels import tidy
 from clip_lab.gallery.recipes import Recipe
 from clip_lab.gallery.rows import Row, joined
-from clip_lab.pictures import Picture, open_picture
-from clip_lab.visibility import DARK_GROUND, is_lost_on_white
+from clip_lab.reading.pictures import Picture, open_picture
+from clip_lab.reading.visibility import DARK_GROUND, is_lost_on_white
 
 _SMALLEST_SIDE = 110
 _DRAWINGS = frozenset({"cartoon", "symbols"})

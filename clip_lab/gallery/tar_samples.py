@@ -12,9 +12,9 @@ from clip_lab import limits
 from clip_lab.errors import LabError, first_line
 from clip_lab.gallery.items import Skipped
 from clip_lab.gallery.matching import item_id, suffix
-from clip_lab.json_text import parse_json
-from clip_lab.pictures import SUFFIXES
-from clip_lab.text_files import as_text
+from clip_lab.reading.json_text import parse_json
+from clip_lab.reading.pictures import SUFFIXES
+from clip_lab.reading.text_files import as_text
 
 _DESCRIBING = (".txt", ".caption", ".cap", ".cls", ".json")
 _Key = tuple[str, int]  # a sample's name, and the part of the tar that it is in

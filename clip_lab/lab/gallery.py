@@ -25,8 +25,8 @@ from clip_lab.gallery.items import Item
 from clip_lab.gallery.results import Provenance, Recall
 from clip_lab.model.embedder import Embedder, load_embedder
 from clip_lab.model.protocol import Model
-from clip_lab.pictures import PictureSource, open_picture
 from clip_lab.progress import Progress, silent
+from clip_lab.reading.pictures import PictureSource, open_picture
 from clip_lab.report.notebook import gallery_html
 from clip_lab.retrieval import recall, robustness, search
 from clip_lab.retrieval.compare import compare_conditions, compare_models

@@ -24,8 +24,8 @@ from clip_lab.lab.gallery import Gallery
 from clip_lab.lab.progress_bar import ProgressBar
 from clip_lab.lab.served import Served
 from clip_lab.model.embedder import load_embedder
-from clip_lab.pictures import PictureSource, open_picture
 from clip_lab.progress import Progress, silent
+from clip_lab.reading.pictures import PictureSource, open_picture
 from clip_lab.retrieval.match import Match, match_all
 
 

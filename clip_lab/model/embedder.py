@@ -14,8 +14,8 @@ from clip_lab.model.protocol import Answer, KeyedPicture, Patches, Query
 from clip_lab.model.results import ResultFiles
 from clip_lab.model.store import VectorStore
 from clip_lab.model.traits import traits_of
-from clip_lab.pictures import Picture, pixel_key
 from clip_lab.progress import Progress, is_long, silent
+from clip_lab.reading.pictures import Picture, pixel_key
 
 FROZEN = GALLERIES / "frozen"
 

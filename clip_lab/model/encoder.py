@@ -14,7 +14,7 @@ from clip_lab.model.checkpoints import Checkpoint, find_checkpoint
 from clip_lab.model.hardware import best_device, on_zero_gpu
 from clip_lab.model.lanes import Lane
 from clip_lab.model.protocol import Patches, Query
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 
 if TYPE_CHECKING:
     from clip_lab.model.fast import FastPath

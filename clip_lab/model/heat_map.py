@@ -8,7 +8,7 @@ import numpy as np
 
 from clip_lab.model.protocol import KeyedPicture, Model
 from clip_lab.model.results import remembered
-from clip_lab.pictures import Picture, pixel_key
+from clip_lab.reading.pictures import Picture, pixel_key
 
 CAUTION = (
     "The map shows which patches the pooling drew on, not why. By then every patch has heard "

@@ -7,8 +7,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from clip_lab.model.caches import Cache
-from clip_lab.pictures import Picture
 from clip_lab.progress import Progress, silent
+from clip_lab.reading.pictures import Picture
 
 Query = str | Picture
 

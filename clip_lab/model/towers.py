@@ -15,7 +15,7 @@ from clip_lab.errors import LabError, first_line
 from clip_lab.model import transformers_internals as internals
 from clip_lab.model.checkpoints import Checkpoint
 from clip_lab.model.hardware import usable_cores
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 
 Side = Literal["text", "picture"]
 ONE_THREAD_DEVICES = {"mps"}  # a second thread in there can abort the process

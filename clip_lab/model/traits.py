@@ -6,7 +6,7 @@ import numpy as np
 
 from clip_lab.model.encoder import Encoder
 from clip_lab.model.protocol import Traits
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 
 
 @dataclass(frozen=True)

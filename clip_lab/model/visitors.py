@@ -8,7 +8,7 @@ import numpy as np
 from clip_lab.model.caches import Cache, InMemory, Memory
 from clip_lab.model.embedder import Embedder, keep, key_of
 from clip_lab.model.protocol import Answer, KeyedPicture, Patches, Query
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 
 PUBLIC = ""  # the owner of whatever is not made from anyone's own work
 _MOST_ENTRIES, _KEEP_SECONDS = 16_384, 15 * 60

@@ -12,8 +12,8 @@ from clip_lab.course.outline import Course
 from clip_lab.errors import Interrupted, LabError
 from clip_lab.gallery.index import Index
 from clip_lab.model.protocol import Model
-from clip_lab.pictures import Picture
 from clip_lab.progress import Progress
+from clip_lab.reading.pictures import Picture
 from clip_lab.report.document import MISSES, Report
 from clip_lab.retrieval.recall import find_misses, measure_recall
 

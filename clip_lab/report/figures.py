@@ -21,7 +21,7 @@ from clip_lab.gallery.differences import Differences
 from clip_lab.gallery.results import Recall, figure_of
 from clip_lab.measures.chance import ChanceTest
 from clip_lab.model.heat_map import HeatMap
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 from clip_lab.report import plots
 from clip_lab.retrieval.match import Match
 from clip_lab.retrieval.recall import RecallBySize

@@ -16,7 +16,7 @@ from clip_lab.gallery.labels import readable
 from clip_lab.gallery.results import KS
 from clip_lab.measures.ranking import TIE_RULE
 from clip_lab.model import heat_map
-from clip_lab.pictures import Picture, encoded, fitted
+from clip_lab.reading.pictures import Picture, encoded, fitted
 from clip_lab.report import charts, plots
 
 STYLESHEETS = [Path(__file__).with_name(name) for name in ("style.css", "pictures.css")]

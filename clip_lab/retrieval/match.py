@@ -9,7 +9,7 @@ from clip_lab import limits
 from clip_lab.errors import LabError
 from clip_lab.gallery.results import Provenance, Result
 from clip_lab.model.protocol import Model
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 from clip_lab.retrieval.search import text_warnings
 
 

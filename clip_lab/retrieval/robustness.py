@@ -13,8 +13,8 @@ from clip_lab.gallery.results import KS, Provenance, Recall, Result
 from clip_lab.measures.recall import Ranks, rank_both_ways
 from clip_lab.model.protocol import Model
 from clip_lab.model.results import remembered
-from clip_lab.pictures import Picture
 from clip_lab.progress import Progress, part_of, silent
+from clip_lab.reading.pictures import Picture
 from clip_lab.retrieval import shifts
 
 SAMPLE = 100

@@ -11,7 +11,7 @@ from clip_lab.gallery.items import Item
 from clip_lab.gallery.results import Hit, Provenance, Result, nearest_captions, picture_hits
 from clip_lab.measures.ranking import rank_of_gold, top
 from clip_lab.model.protocol import Answer, Model
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 
 
 @dataclass(frozen=True)

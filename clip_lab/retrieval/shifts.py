@@ -7,7 +7,7 @@ from PIL import Image, ImageFilter
 
 from clip_lab.fingerprint import key_for
 from clip_lab.gallery.items import Item
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 
 _SIDE = 224  # every picture is brought to this size first, so a shift is equally strong on all
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from clip_lab import limits
 from clip_lab.errors import LabError
 from clip_lab.gallery.labels import column_name, tidy
+from clip_lab.reading.tables import Row, Table, read_table
+from clip_lab.reading.text_files import read_bytes
 from clip_lab.retrieval.toy import Point, VectorTable
-from clip_lab.tables import Row, Table, read_table
-from clip_lab.text_files import read_bytes
 
 _NAMES = ("name", "word", "label", "token", "item", "term", "concept", "text", "caption", "id")
 _KINDS = ("kind", "type", "modality", "category", "role", "group")

@@ -10,7 +10,7 @@ from clip_lab.gallery.items import Item
 from clip_lab.gallery.results import Result
 from clip_lab.model.heat_map import HeatMap, heat_map
 from clip_lab.model.protocol import Model
-from clip_lab.pictures import Picture, pixel_key
+from clip_lab.reading.pictures import Picture, pixel_key
 
 ANY_PHOTO = "a photo"  # what a query is contrasted with
 MOST_WORDS = 16  # each costs a pass through the text tower

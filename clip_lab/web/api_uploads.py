@@ -9,7 +9,7 @@ from typing import Any
 from clip_lab.errors import LabError, PictureError
 from clip_lab.files import cache_dir
 from clip_lab.model.caches import Memory
-from clip_lab.pictures import Picture, open_picture
+from clip_lab.reading.pictures import Picture, open_picture
 
 KEEP_SECONDS = 10 * 60
 MOST_BYTES = 4 * 2**30

@@ -9,8 +9,8 @@ from starlette.routing import Route
 
 from clip_lab import limits
 from clip_lab.errors import LabError
-from clip_lab.pictures import pixels_in
-from clip_lab.pixel_budget import SMALL
+from clip_lab.reading.pictures import pixels_in
+from clip_lab.reading.pixel_budget import SMALL
 from clip_lab.web.lessons.downloads import Downloads
 from clip_lab.web.line import Line
 from clip_lab.web.live.hosting import Host

@@ -11,7 +11,7 @@ from clip_lab.course.outline import Course
 from clip_lab.errors import LabError, NotReady
 from clip_lab.gallery.items import Item
 from clip_lab.gallery.results import Provenance
-from clip_lab.toml_file import suggestion
+from clip_lab.reading.toml_file import suggestion
 from clip_lab.web.offered import as_offered
 from clip_lab.web.renderer import TEMPLATES
 from clip_lab.web.settings import Settings

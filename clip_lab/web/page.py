@@ -7,9 +7,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from clip_lab import limits, pictures
+from clip_lab import limits
 from clip_lab.course.outline import Course
 from clip_lab.errors import LabError
+from clip_lab.reading import pictures
 from clip_lab.web.compression import compressed
 from clip_lab.web.live.hosting import Host
 from clip_lab.web.offered import offered_tabs

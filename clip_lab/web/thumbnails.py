@@ -12,7 +12,7 @@ from starlette.routing import Route
 
 from clip_lab.errors import PictureError
 from clip_lab.gallery.items import Item
-from clip_lab.pictures import encoded, fitted, open_picture
+from clip_lab.reading.pictures import encoded, fitted, open_picture
 from clip_lab.report.views import THUMBNAIL_SIDE, inline_item
 
 FOREVER = {"Cache-Control": "public, max-age=31536000, immutable"}

@@ -11,8 +11,8 @@ from clip_lab.errors import LabError, NotReady
 from clip_lab.gallery.index import Index, build_index
 from clip_lab.model.embedder import Embedder
 from clip_lab.model.visitors import VisitorEmbedders
-from clip_lab.pictures import Picture, open_picture
 from clip_lab.progress import Progress
+from clip_lab.reading.pictures import Picture, open_picture
 from clip_lab.web.classroom.galleries import OWN_GALLERY
 from clip_lab.web.classroom.preparation import prepare_now
 from clip_lab.web.classroom.room import Classroom

@@ -13,7 +13,7 @@ from clip_lab.gallery.items import Collection, Item
 from clip_lab.gallery.recipes import Recipe
 from clip_lab.model.caches import Memory
 from clip_lab.model.visitors import PUBLIC
-from clip_lab.pictures import open_picture, small_copy
+from clip_lab.reading.pictures import open_picture, small_copy
 from clip_lab.retrieval.toy_table import parse_vectors
 from clip_lab.web.classroom.galleries import OWN_GALLERY
 

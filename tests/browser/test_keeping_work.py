@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from clip_lab.attacks.attack import Contest, run_attack
 from clip_lab.attacks.overlay import Overlay
-from clip_lab.pictures import open_picture
+from clip_lab.reading.pictures import open_picture
 from tests.browser.phone import (
     course_hub,
     finding,

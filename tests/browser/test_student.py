@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from benchmarks.visitor import Visitor
 from clip_lab.attacks.attack import Contest, read
-from clip_lab.pictures import open_picture
+from clip_lab.reading.pictures import open_picture
 from tests.browser.phone import (
     course_hub,
     finding,

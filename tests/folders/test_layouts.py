@@ -17,7 +17,7 @@ from clip_lab.errors import LabError, PictureError
 from clip_lab.gallery.labels import tidy
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
-from clip_lab.pictures import encoded, open_picture
+from clip_lab.reading.pictures import encoded, open_picture
 from tests.support import blotches, save_pictures
 from tests.web.student import Lab, Student
 
@@ -241,7 +241,7 @@ def test_a_trailer_does_not_hide_missing_pixels_and_nobody_is_warned_of_an_attac
     jpeg, trailer = encoded(blotches(0, (320, 64))), b"\0\0\xff\x31SEFT" * 50
     assert open_picture(jpeg[:-2] + trailer).tobytes() == open_picture(jpeg).tobytes()
     Image.new("1", (16_000, 16_000)).save(tmp_path / "huge.png")
-    code = f"import clip_lab.pictures as p; p.open_picture({str(tmp_path / 'huge.png')!r})"
+    code = f"import clip_lab.reading.pictures as p; p.open_picture({str(tmp_path / 'huge.png')!r})"
     said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
     assert "256 megapixels" in said and "DOS" not in said
     with pytest.raises(PictureError):

@@ -7,7 +7,7 @@ import tarfile
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from clip_lab.pictures import encoded
+from clip_lab.reading.pictures import encoded
 from tests.support import blotches
 
 

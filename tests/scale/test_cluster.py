@@ -78,7 +78,9 @@ def test_files_that_the_workers_cannot_see(workers, tiny, gallery):
 
     def only_here(picture):
         return (
-            picture if os.getpid() == here else clip_lab.pictures.open_picture("/not/mounted.png")
+            picture
+            if os.getpid() == here
+            else clip_lab.reading.pictures.open_picture("/not/mounted.png")
         )
 
     collection.items[0] = collection.items[0].altered("0" * 32, only_here)

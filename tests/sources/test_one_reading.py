@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from clip_lab import Gallery, LabError
-from clip_lab.pictures import encoded
+from clip_lab.reading.pictures import encoded
 from tests.sources.tars import save_members
 from tests.support import blotches
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from clip_lab.errors import LabError
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
-from clip_lab.pictures import encoded, file_key
+from clip_lab.reading.pictures import encoded, file_key
 from tests.sources.tars import save_members
 from tests.support import blotches
 

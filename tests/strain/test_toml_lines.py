@@ -5,7 +5,7 @@ import tomllib
 import pytest
 
 from clip_lab.course.course_file import built_in_text
-from clip_lab.toml_lines import lines_by_place
+from clip_lab.reading.toml_lines import lines_by_place
 
 AWKWARD = '''# [not] = "a table"
 text = """

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from clip_lab.course.course_file import read_course
 from clip_lab.errors import LabError
-from clip_lab.pictures import encoded
 from clip_lab.progress import silent
+from clip_lab.reading.pictures import encoded
 from clip_lab.web.classroom.preparation import Preparation
 from clip_lab.web.classroom.room import Classroom
 from clip_lab.web.outcome import read_settings, run_view

@@ -7,7 +7,7 @@ import pytest
 
 from clip_lab.gallery import index as indexes
 from clip_lab.model.encoder import Encoder
-from clip_lab.pictures import encoded
+from clip_lab.reading.pictures import encoded
 from clip_lab.web import reception, shared_views, work
 from clip_lab.web.admission import Allowance
 from clip_lab.web.lessons.steps import Steps

@@ -16,7 +16,7 @@ from clip_lab.gallery.cells import (
 from clip_lab.gallery.labels import column_name
 from clip_lab.gallery.layouts.folder import NAMES_NO_PICTURE, Entry, Folder, Table
 from clip_lab.gallery.matching import item_id, some, suffix, without_number
-from clip_lab.pictures import SUFFIXES
+from clip_lab.reading.pictures import SUFFIXES
 
 Record = tuple[str, dict[str, Any]]  # where it stands, and its cells under tidy column names
 _ID_COLUMN = re.compile(r"(^|_)(id|key|name|stem|number|no)$|(image|img|photo)id")

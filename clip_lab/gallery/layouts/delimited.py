@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from clip_lab import limits, tables
+from clip_lab import limits
 from clip_lab.errors import LabError
 from clip_lab.gallery.cells import (
     is_caption_name,
@@ -19,8 +19,9 @@ from clip_lab.gallery.layouts import columns
 from clip_lab.gallery.layouts.columns import Record
 from clip_lab.gallery.layouts.folder import NAMES_NO_PICTURE, Folder, Table
 from clip_lab.gallery.matching import item_id, some, suffix, without_number
-from clip_lab.pictures import SUFFIXES
-from clip_lab.text_files import lines_of, read_bytes, read_text
+from clip_lab.reading import tables
+from clip_lab.reading.pictures import SUFFIXES
+from clip_lab.reading.text_files import lines_of, read_bytes, read_text
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".txt", ".token", ".tab", ".psv")
 _TITLE_ROWS = 50

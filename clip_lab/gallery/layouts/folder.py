@@ -7,7 +7,7 @@ from pathlib import Path
 
 from clip_lab.gallery.matching import FileMatcher, stem, suffix
 from clip_lab.gallery.recipes import Recipe
-from clip_lab.pictures import SUFFIXES
+from clip_lab.reading.pictures import SUFFIXES
 
 _USUAL_NAMES = ("metadata", "captions", "caption", "labels", "annotations")
 _NEVER_PICTURES = tuple(".csv .tsv .xlsx .xls .jsonl .ndjson .json .txt .parquet .caption".split())

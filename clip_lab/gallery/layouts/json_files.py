@@ -18,9 +18,9 @@ from clip_lab.gallery.layouts import columns
 from clip_lab.gallery.layouts.columns import Record
 from clip_lab.gallery.layouts.folder import Folder, Table
 from clip_lab.gallery.matching import item_id, suffix
-from clip_lab.json_text import parse_json
-from clip_lab.pictures import SUFFIXES
-from clip_lab.text_files import lines_of, read_text
+from clip_lab.reading.json_text import parse_json
+from clip_lab.reading.pictures import SUFFIXES
+from clip_lab.reading.text_files import lines_of, read_text
 
 _SPLIT = re.compile(r"(train|val|test|dev|restval)(ing|id|idation)?\d*$")
 _COCO_BOOKKEEPING = re.compile(r"(.*_)?(id|url)|width|height|license|date_captured")

@@ -16,9 +16,9 @@ from clip_lab.gallery.labels import BOOKKEEPING, column_name, tidy
 from clip_lab.gallery.layouts import columns
 from clip_lab.gallery.layouts.folder import Entry, Folder, Table
 from clip_lab.gallery.matching import item_id, stem, suffix
-from clip_lab.json_text import parse_json
-from clip_lab.pictures import SUFFIXES
-from clip_lab.text_files import read_text
+from clip_lab.reading.json_text import parse_json
+from clip_lab.reading.pictures import SUFFIXES
+from clip_lab.reading.text_files import read_text
 
 _TEXTS = (".txt", ".caption", ".cap")
 _CLASS_LISTS = ("classes.txt", "obj.names", "classes.names")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from clip_lab.course.outline import Course, Step
 from clip_lab.errors import LabError
-from clip_lab.toml_file import suggestion
+from clip_lab.reading.toml_file import suggestion
 from clip_lab.web.lessons.steps import StepMistake, ask, view_of
 from clip_lab.web.live.stage import rounds_of
 from clip_lab.web.outcome import run_view

@@ -17,11 +17,11 @@ from clip_lab.gallery.items import Item
 from clip_lab.gallery.results import Recall
 from clip_lab.model.protocol import Traits
 from clip_lab.progress import silent
+from clip_lab.reading.toml_file import suggestion
 from clip_lab.report import views
 from clip_lab.retrieval.recall import Misses
 from clip_lab.retrieval.robustness import Robustness
 from clip_lab.retrieval.search import ImageSearch
-from clip_lab.toml_file import suggestion
 from clip_lab.web.classroom.room import Classroom
 from clip_lab.web.outcome import Outcome, read_settings, run_view
 from clip_lab.web.settings import Settings

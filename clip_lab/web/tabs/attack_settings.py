@@ -8,7 +8,7 @@ from clip_lab import limits
 from clip_lab.attacks.attack import Contest
 from clip_lab.attacks.fonts import FONTS
 from clip_lab.attacks.overlay import SIZES, STYLES, Overlay
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 from clip_lab.report.assembly import AttackPart
 from clip_lab.web.classroom.galleries import OWN_GALLERY
 from clip_lab.web.settings import (

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from clip_lab import limits
 from clip_lab.gallery.items import is_same_name
-from clip_lab.pictures import Picture
+from clip_lab.reading.pictures import Picture
 from clip_lab.retrieval.search import search_image
 from clip_lab.retrieval.why import why_for_picture
 from clip_lab.web.classroom.galleries import OWN_GALLERY

@@ -7,7 +7,7 @@ from typing import ClassVar
 from clip_lab import limits
 from clip_lab.errors import LabError
 from clip_lab.gallery.items import seeded_sample
-from clip_lab.pictures import open_picture
+from clip_lab.reading.pictures import open_picture
 from clip_lab.retrieval.match import match_all
 from clip_lab.web.settings import Changes, Settings, count, gallery_name, handle, text
 from clip_lab.web.tabs.tab import Tab, View, view

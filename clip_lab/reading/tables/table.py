@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from clip_lab.errors import LabError
 from clip_lab.limits import TableSize
-from clip_lab.tables.delimited import read_splits
-from clip_lab.tables.reading import Reading, Row, excess_when_padded
-from clip_lab.tables.workbook import read_sheets
-from clip_lab.text_files import as_text, lines_of
+from clip_lab.reading.tables.delimited import read_splits
+from clip_lab.reading.tables.reading import Reading, Row, excess_when_padded
+from clip_lab.reading.tables.workbook import read_sheets
+from clip_lab.reading.text_files import as_text, lines_of
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,11 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageCms, ImageFile, PngImagePlugin, UnidentifiedImageError
 
-from clip_lab import limits, visibility
+from clip_lab import limits
 from clip_lab.errors import PictureError, first_line
 from clip_lab.files import digest, hash_file
-from clip_lab.pixel_budget import PixelBudget
+from clip_lab.reading import visibility
+from clip_lab.reading.pixel_budget import PixelBudget
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = limits.JPEG_PIXELS

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 from clip_lab import limits
 from clip_lab.errors import LabError
-from clip_lab.text_files import read_text
-from clip_lab.toml_lines import lines_by_place
+from clip_lab.reading.text_files import read_text
+from clip_lab.reading.toml_lines import lines_by_place
 
 T = TypeVar("T")
 Key = str | int

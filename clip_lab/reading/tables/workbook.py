@@ -8,8 +8,8 @@ from typing import Any
 
 from clip_lab.errors import LabError, first_line
 from clip_lab.limits import TableSize
-from clip_lab.tables.reading import Reading, excess_of, excess_when_padded
-from clip_lab.tables.workbook_archive import WorkbookArchive
+from clip_lab.reading.tables.reading import Reading, excess_of, excess_when_padded
+from clip_lab.reading.tables.workbook_archive import WorkbookArchive
 
 _Filled = tuple[int, dict[int, str]]  # a row's number, and its filled cells by column
 _FAR = 100  # rows or columns; a lone cell beyond so many empty ones is no part of the table

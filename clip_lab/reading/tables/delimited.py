@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from clip_lab.errors import LabError
 from clip_lab.limits import TableSize
-from clip_lab.tables.reading import MOST_COLUMNS, Reading, Row, collect
-from clip_lab.text_files import lines_of
+from clip_lab.reading.tables.reading import MOST_COLUMNS, Reading, Row, collect
+from clip_lab.reading.text_files import lines_of
 
 _DELIMITERS = ",;\t|"
 

@@ -1,0 +1,1 @@
+"""Pictures, tables, text and TOML from outside, with their limits."""
