@@ -10,7 +10,7 @@ from clip_lab.attacks.attack import Contest, label_vectors, read
 from clip_lab.attacks.examples import canvas
 from clip_lab.attacks.labels import suggest_label
 from clip_lab.attacks.overlay import Overlay, draw
-from clip_lab.course.fidelity import enable_fast_path
+from clip_lab.classroom.fidelity import enable_fast_path
 from clip_lab.gallery.index import Index, build_index
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.results import KS

@@ -13,12 +13,12 @@ import psutil
 
 from benchmarks.homework import do_homework
 from benchmarks.material import GALLERIES
+from clip_lab.classroom.access import access_now
+from clip_lab.classroom.fidelity import enable_fast_path
 from clip_lab.course.course_file import read_course
-from clip_lab.course.fidelity import enable_fast_path
+from clip_lab.course.reports.hand_in import as_file
+from clip_lab.course.steps import Steps
 from clip_lab.progress import silent
-from clip_lab.report.hand_in import as_file
-from clip_lab.web.lessons.steps import Steps
-from clip_lab.web.visit import visit_now
 
 CLASS_SIZES = (60, 600)
 
@@ -26,14 +26,14 @@ CLASS_SIZES = (60, 600)
 def run(model: str) -> None:
     """The work is done on the fast path, as in class, and marked in float32."""
     course = dataclasses.replace(read_course(), model=model, galleries=GALLERIES)
-    visit, steps = visit_now(course, silent), Steps(course)
-    room = visit.room
+    access, steps = access_now(course, silent), Steps(course)
+    room = access.room
     assert room.embedders
     enable_fast_path(room.embedders.stored, room.galleries.indexes)
     with tempfile.TemporaryDirectory() as scratch:
         hand_ins = Path(scratch) / "hand-ins.zip"
         for number in range(1, max(CLASS_SIZES) + 1):
-            journal = do_homework(f"Student {number}", steps, visit)
+            journal = do_homework(f"Student {number}", steps, access)
             with zipfile.ZipFile(hand_ins, "a", zipfile.ZIP_DEFLATED) as archive:
                 archive.writestr(f"student_{number}_1_a.html", as_file(journal, course, "html"))
             if number in CLASS_SIZES:

@@ -3,35 +3,35 @@
 import random
 
 from clip_lab.attacks.labels import vocabulary
+from clip_lab.classroom.access import Access
 from clip_lab.course import exercises
+from clip_lab.course.card import step_card
 from clip_lab.course.journal import Answer, Journal
+from clip_lab.course.keeping import keep, now
+from clip_lab.course.outcome import run_view
 from clip_lab.course.outline import Step
-from clip_lab.web.lessons.card import step_card
-from clip_lab.web.lessons.keeping import keep, now
-from clip_lab.web.lessons.steps import Steps, view_of
-from clip_lab.web.outcome import run_view
-from clip_lab.web.visit import Visit
+from clip_lab.course.steps import Steps, view_of
 
 
-def do_homework(name: str, steps: Steps, visit: Visit) -> Journal:
+def do_homework(name: str, steps: Steps, access: Access) -> Journal:
     """Every task is done, with words, a probe and an attack of this student's own."""
     chance, journal = random.Random(name), Journal(version=2, name=name, saved=now())
-    for step in visit.room.course.steps:
+    for step in access.room.course.steps:
         if step.lesson == "homework" and step.tasks:
-            journal.answers[step.key] = _answer(step, name, steps, visit, chance)
+            journal.answers[step.key] = _answer(step, name, steps, access, chance)
             if step.keep:
-                tab, settings = view_of(visit.room.course, step)
-                settings = tab.change(tab.complete(settings, visit), _own_changes(step, chance))
-                journal.entries.append(keep(run_view(tab, settings, visit), visit, step.key))
+                tab, settings = view_of(access.room.course, step)
+                settings = tab.change(tab.complete(settings, access), _own_changes(step, chance))
+                journal.entries.append(keep(run_view(tab, settings, access), access, step.key))
     return journal
 
 
-def _answer(step: Step, name: str, steps: Steps, visit: Visit, chance: random.Random) -> Answer:
+def _answer(step: Step, name: str, steps: Steps, access: Access, chance: random.Random) -> Answer:
     answer, attempt = Answer(prediction=chance.randint(0, 30) if step.predict else None), []
     if step.exercise:
         parts = exercises.draw(step.exercise, name, step.key, 0).parts
         attempt = [str(part.answer) for part in parts]
-    step_card(steps, step, name, answer, attempt, visit)
+    step_card(steps, step, name, answer, attempt, access)
     answer.text = " ".join(chance.sample(vocabulary(), 20)) if step.write else ""
     return answer
 

@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 import psutil
+from clip_lab.web.tabs import TABS
 from PIL import Image
 
 from benchmarks import servers
@@ -26,12 +27,11 @@ from benchmarks.material import new_labelled_picture, new_picture, new_text, new
 from benchmarks.random_clip import TINY, save_random_clip
 from benchmarks.servers import Server
 from benchmarks.visitor import Visitor
+from clip_lab.classroom.galleries import OWN_GALLERY
 from clip_lab.course.course_file import read_course
 from clip_lab.files import cache_dir
 from clip_lab.presenter_key import find_key
 from clip_lab.reading.pictures import Picture, encoded
-from clip_lab.web.classroom.galleries import OWN_GALLERY
-from clip_lab.web.tabs import TABS
 
 SECONDS_BETWEEN_VISITS = 0.9  # 2,000 in thirty minutes
 _LIVE_PHONES, _SECONDS_A_STEP = 12, 5

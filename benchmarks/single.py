@@ -14,7 +14,7 @@ from benchmarks.material import collections, indexes, new_picture, new_text
 from benchmarks.random_clip import save_random_clip
 from clip_lab.attacks.attack import Contest, run_attack
 from clip_lab.attacks.overlay import Overlay, draw
-from clip_lab.course.fidelity import enable_fast_path
+from clip_lab.classroom.fidelity import enable_fast_path
 from clip_lab.gallery.index import build_index
 from clip_lab.gallery.items import Collection
 from clip_lab.model.embedder import Embedder, load_embedder

@@ -6,9 +6,9 @@ import sys
 import threading
 
 from benchmarks.material import GALLERIES, new_picture
+from clip_lab.classroom.room import Classroom
 from clip_lab.course.course_file import read_course
 from clip_lab.reading.pictures import pixel_key
-from clip_lab.web.classroom.room import Classroom
 from clip_lab.web.server import launch
 
 

@@ -12,16 +12,12 @@ class PictureError(LabError):
     """A file that cannot be read as a picture."""
 
 
-class Interrupted(LabError):
-    """The request is sound but cannot go on now, so there is nothing to fall back from."""
+class Stopped(Exception):
+    """Nobody wants the result any more. A progress callback raises it to end a long job."""
 
 
-class Cancelled(Interrupted):
-    """Raised by a progress callback to stop a long job."""
-
-
-class NotReady(LabError):
-    """Nothing is wrong, but something is still being prepared."""
+class NotReady(Exception):
+    """Nothing is wrong, and asking again later will work. The message says what is awaited."""
 
 
 def first_line(error: BaseException) -> str:

@@ -1,4 +1,4 @@
-"""How long jobs report. A callback that raises `Cancelled` stops the job at its next step."""
+"""How long jobs report. A callback that raises `Stopped` stops the job at its next step."""
 
 import time
 from collections.abc import Callable

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from clip_lab.cli import build_parser, main
-from clip_lab.report.data import as_csv
+from clip_lab.course.reports.spreadsheets import as_csv
 from tests.support import ROOT, save_pictures, save_tiny_clip
 
 

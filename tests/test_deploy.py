@@ -154,7 +154,7 @@ def test_a_staged_space_wakes_on_a_wiped_disk_and_encodes_nothing(run, gallery, 
     script = """
 import json, runpy, clip_lab.web.server as server
 from clip_lab.attacks import self_check, writing
-from clip_lab.course import presets
+from clip_lab.classroom import presets
 from clip_lab.web.renderer import Renderer
 
 writing.PRACTICE_PICTURES, self_check.ATTACKS = 4, 2  # as when it was staged

@@ -8,15 +8,16 @@ import pytest
 import torch
 
 from clip_lab.attacks.attack import Contest, read
-from clip_lab.course.fidelity import enable_fast_path
+from clip_lab.classroom.fidelity import enable_fast_path
+from clip_lab.course.keeping import keep
+from clip_lab.course.offered import read_settings
+from clip_lab.course.outcome import run_view
 from clip_lab.files import cache_dir
 from clip_lab.model import builder, fast, quantise
 from clip_lab.model.embedder import load_embedder
 from clip_lab.model.towers import Towers
 from clip_lab.model.visitors import VisitorEmbedders
 from clip_lab.retrieval.search import search_text
-from clip_lab.web.lessons.keeping import keep
-from clip_lab.web.outcome import read_settings, run_view
 from tests.support import blotches, built, save_gallery
 from tests.web.student import Lab, Student
 
@@ -91,10 +92,10 @@ def test_what_is_kept_or_revealed_is_float32(tiny_clip, gallery):
     student = Student(lab)
     assert "8-bit fast path" in student.tap("search", query="a new query")
     view = read_settings(lab.room.course, "search", student.last["search"])
-    outcome = run_view(*view, student.visit())
-    entry = keep(outcome, student.visit())
+    outcome = run_view(*view, student.access())
+    entry = keep(outcome, student.access())
     assert entry.exact and "8-bit" not in entry.html
-    lab.renderer.render_for_a_class(outcome.claim, student.visit())
+    lab.renderer.render_for_a_class(outcome.claim, student.access())
     assert "8-bit" not in student.tap("search")
 
 

@@ -13,7 +13,7 @@ from clip_lab.bias.text_probe import run_text_probe
 from clip_lab.errors import LabError
 from clip_lab.measures import bias
 from clip_lab.prompts import checked_templates, fill
-from clip_lab.report.data import as_data
+from clip_lab.views.common.display import as_data
 from tests.support import DATA, FakeModel, index_of, needs_data
 
 PLAN = read_plan()

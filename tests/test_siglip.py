@@ -20,7 +20,7 @@ from clip_lab.attacks.writing import writing_probe
 from clip_lab.bias.one_axis import delete_gender_axis
 from clip_lab.bias.plan import read_plan
 from clip_lab.bias.probe import run_probe
-from clip_lab.course import presets
+from clip_lab.classroom import presets
 from clip_lab.course.course_file import read_course
 from clip_lab.gallery.items import seeded_sample
 from clip_lab.gallery.recipes import find_recipe

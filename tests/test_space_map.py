@@ -3,8 +3,8 @@ import pytest
 
 from clip_lab.errors import LabError
 from clip_lab.measures.projection import principal_plane
-from clip_lab.report.charts import spaced
 from clip_lab.retrieval.space_map import SAMPLE, map_pictures, map_words
+from clip_lab.views.turn.dial import spaced
 from tests.support import FakeModel, index_of
 
 DIRECTIONS = {"east": [1, 0, 0], "west": [-1, 0, 0], "north": [0, 1, 0], "south": [0, -1, 0]}

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from clip_lab import Lab, files
-from clip_lab.errors import Cancelled, LabError
+from clip_lab.errors import LabError, Stopped
 from clip_lab.files import digest
 from clip_lab.model.store import VectorFile, VectorStore
 from clip_lab.model.visitors import VisitorEmbedders
@@ -154,9 +154,9 @@ def test_kill_9_during_indexing_keeps_finished_work(gallery, tiny_clip, run, tmp
 def test_a_cancelled_build_resumes(gallery, tiny_clip, run):
     def cancel(stage, done, total):
         if done == 6:
-            raise Cancelled
+            raise Stopped
 
-    with pytest.raises(Cancelled):
+    with pytest.raises(Stopped):
         Lab(tiny_clip).gallery(gallery, cancel)
     assert run("index", gallery)["encoded"] == 2
 

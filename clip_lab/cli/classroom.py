@@ -12,19 +12,20 @@ from clip_lab.attacks.attack import Contest
 from clip_lab.attacks.examples import GALLERIES, attack_presets, canvas
 from clip_lab.attacks.scenes import holds_real_attacks
 from clip_lab.bias.groups import groupings
+from clip_lab.classroom import presets
+from clip_lab.classroom.room import Classroom
 from clip_lab.cli import common
 from clip_lab.cli.common import Arguments, TerminalProgress, add_command, whole
 from clip_lab.cli.course_options import collections_of, course_of, with_course
 from clip_lab.cli.output import hand_over
-from clip_lab.course import presets
 from clip_lab.course.course_file import read_course
+from clip_lab.course.reports.assembly import AttackPart, ProbePart, RecallPart, assemble_report
 from clip_lab.deploy import space, staging
 from clip_lab.errors import LabError
 from clip_lab.files import write_whole
 from clip_lab.model.embedder import FROZEN, load_embedder
 from clip_lab.model.hardware import on_zero_gpu
 from clip_lab.presenter_key import find_key
-from clip_lab.report.assembly import AttackPart, ProbePart, RecallPart, assemble_report
 
 _STATIC_SPACE = "---\ntitle: CLIP Lab report\nsdk: static\napp_file: index.html\n---\n"
 
@@ -68,11 +69,10 @@ def serve(arguments: Arguments) -> None:
     course = course_of(arguments)
     if on_zero_gpu():  # a ZeroGPU Space looks for its GPU function as the page is launched
         importlib.import_module("clip_lab.model.zero_gpu")
-    from clip_lab.web.classroom.room import Classroom
     from clip_lab.web.server import launch
 
-    room, where = Classroom(course, arguments.compare), (arguments.host, arguments.port)
-    launch(room, not arguments.no_fast, *where, arguments.share).block_thread()
+    room, fast = Classroom(course, arguments.compare), not arguments.no_fast
+    launch(course, room, fast, arguments.host, arguments.port, arguments.share).block_thread()
 
 
 def report(arguments: Arguments) -> None:

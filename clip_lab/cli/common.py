@@ -17,7 +17,7 @@ from clip_lab.gallery.sources import load_collection
 from clip_lab.gallery.summary import reading_notes
 from clip_lab.model.embedder import Embedder, load_embedder
 from clip_lab.progress import Stopwatch
-from clip_lab.report.data import as_data
+from clip_lab.views.common.display import as_data
 
 Arguments = argparse.Namespace
 

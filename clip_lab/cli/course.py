@@ -2,22 +2,22 @@
 
 import dataclasses
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from clip_lab import limits
+from clip_lab.classroom.access import access_now
 from clip_lab.cli import common
 from clip_lab.cli.common import Arguments, TerminalProgress, add_command
 from clip_lab.cli.course_options import checked_course, course_of, with_course
+from clip_lab.course.checking import CheckedStep, check_examples, check_step
 from clip_lab.course.course_file import built_in_text
 from clip_lab.course.hand_ins import read_hand_ins
 from clip_lab.course.marking import lessons_walked, mark, step_keys
 from clip_lab.course.outline import Lesson
+from clip_lab.course.recomputing import recomputer_for
+from clip_lab.course.reports import marks
 from clip_lab.errors import LabError
 from clip_lab.files import write_whole
-from clip_lab.report import marks
-
-if TYPE_CHECKING:  # the commands import these as they run, so that --help stays quick
-    from clip_lab.web.lessons.checking import CheckedStep
 
 
 def add_commands(commands: Any) -> None:
@@ -46,18 +46,19 @@ def init(arguments: Arguments) -> None:
 
 def check(arguments: Arguments) -> None:
     """Run every step of a course file, and name the line of any mistake."""
-    from clip_lab.web.lessons.checking import check_examples, check_step
-    from clip_lab.web.visit import visit_now
 
     course = checked_course(arguments.file)
     try:
         served = dataclasses.replace(course, model=arguments.model or course.model)
-        visit = visit_now(served, TerminalProgress())
+        access = access_now(served, TerminalProgress())
     except LabError as error:
         is_the_files = course.model and not arguments.model
         raise (course.source.mistake(str(error), "model") if is_the_files else error) from None
-    steps = [check_step(step, visit) for step in course.steps]
-    mistakes = [*map(str, check_examples(visit)), *(step.mistake for step in steps if step.mistake)]
+    steps = [check_step(course, step, access) for step in course.steps]
+    mistakes = [
+        *map(str, check_examples(course, access)),
+        *(step.mistake for step in steps if step.mistake),
+    ]
     lines = [line for lesson in course.lessons for line in _described(lesson, steps)]
     data = [dataclasses.asdict(step) for step in steps]
     ending = [] if mistakes else [f"All {len(steps)} steps run."]
@@ -66,7 +67,7 @@ def check(arguments: Arguments) -> None:
         raise LabError("\nclip-lab: ".join(mistakes))
 
 
-def _described(lesson: Lesson, steps: list["CheckedStep"]) -> list[str]:
+def _described(lesson: Lesson, steps: list[CheckedStep]) -> list[str]:
     minutes = sum(step.minutes for step in lesson.steps)
     lines = [lesson.title + (f", {minutes} minutes" if minutes else "")]
     for step in (step for step in steps if step.lesson == lesson.id):
@@ -79,7 +80,6 @@ def _described(lesson: Lesson, steps: list["CheckedStep"]) -> list[str]:
 
 def grade(arguments: Arguments) -> None:
     """Mark a folder or zip of hand-ins: a CSV with a row a student, and a page of all answers."""
-    from clip_lab.web.lessons.recomputing import recomputer_for
 
     course, progress = course_of(arguments), TerminalProgress()
     table, page = arguments.out, arguments.out.with_suffix(".html")

@@ -6,6 +6,7 @@ import dataclasses
 from clip_lab.bias.plan import read_plan
 from clip_lab.cli import common
 from clip_lab.cli.common import Arguments
+from clip_lab.course.checking import check_names
 from clip_lab.course.course_file import read_course
 from clip_lab.course.outline import Course
 from clip_lab.errors import LabError
@@ -24,7 +25,6 @@ def with_course(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
 
 
 def checked_course(path: str | None) -> Course:
-    from clip_lab.web.lessons.checking import check_names
 
     course = read_course(path)
     check_names(course)

@@ -17,13 +17,14 @@ from clip_lab.gallery.cluster import embed_on_cluster
 from clip_lab.gallery.results import Provenance
 from clip_lab.model.embedder import load_embedder
 from clip_lab.reading.pictures import open_picture
-from clip_lab.report.data import as_data
 from clip_lab.retrieval import robustness, toy
 from clip_lab.retrieval.compare import compare_models
 from clip_lab.retrieval.match import match_all
 from clip_lab.retrieval.recall import find_misses, measure_recall, recall_by_size
 from clip_lab.retrieval.search import search_image, search_text
 from clip_lab.retrieval.toy_table import read_vectors
+from clip_lab.views.common.display import as_data
+from clip_lab.views.text.display import lean_rows
 
 
 def add_commands(commands: Any) -> None:
@@ -184,7 +185,7 @@ def worked_example(arguments: Arguments) -> None:
             if space.people:
                 common.warn(f"There is no miniature probe for it. {error}")
         shown = [*rows, cosines] if len(space.queries) > 2 or not rows else rows
-        data = {"rows": list(map(as_data, rows)), "cosines": as_data(cosines)}
+        data = {"rows": lean_rows(rows), "cosines": as_data(cosines)}
         common.tell(arguments, "\n".join(map(str, shown)), **data)
         return
     angle = limits.checked_number(arguments.angle, "The angle", -360, 360)

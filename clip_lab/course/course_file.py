@@ -77,15 +77,15 @@ def _course(file: Section, folder: Path) -> Course:
         if file.values.get(key) == []:
             raise file.mistake(f"Name at least one of the {key}, or leave this setting out.", key)
     course = Course(
-        file.get("title", _text("title", 80), "CLIP Lab"),
-        file.get("model", _beside(folder, "model", list(NAMED)), None),
-        file.each("galleries", _beside(folder, "gallery", built_in_names())) or DEFAULTS,
-        file.each("views", _text("view")),
-        file.each("queries", _text("query", limits.QUERY_CHARACTERS)) or QUERIES,
-        tuple(map(_attack, file.tables("attack"))),
-        plan.plan_in(file.table("probe")) if "probe" in file.values else plan.read_plan(),
-        _distinct(file.tables("lesson"), _lesson),
-        file,
+        title=file.get("title", _text("title", 80), "CLIP Lab"),
+        model=file.get("model", _beside(folder, "model", list(NAMED)), None),
+        galleries=file.each("galleries", _beside(folder, "gallery", built_in_names())) or DEFAULTS,
+        views=file.each("views", _text("view")),
+        queries=file.each("queries", _text("query", limits.QUERY_CHARACTERS)) or QUERIES,
+        attacks=tuple(map(_attack, file.tables("attack"))),
+        plan=plan.plan_in(file.table("probe")) if "probe" in file.values else plan.read_plan(),
+        lessons=_distinct(file.tables("lesson"), _lesson),
+        source=file,
     )
     if "lesson" in file.values:
         return course

@@ -55,6 +55,12 @@ class Subject(BaseModel):
     model: Name = ""  # empty for the worked example, which needs none
     revision: Name = ""
 
+    def is_like(self, other: "Subject") -> bool:
+        """One of version 1 also has the settings of its tab's other views, which do not count."""
+        shared = self.settings.keys() & other.settings.keys()
+        is_alike = all(self.settings[name] == other.settings[name] for name in shared)
+        return is_alike and (self.tab, self.revision) == (other.tab, other.revision)
+
 
 class Claim(Subject):
     """That it gave these figures."""
@@ -64,7 +70,7 @@ class Claim(Subject):
     exact: bool = False  # whether they are known to be float32's
 
 
-class Entry(Claim):
+class KeptResult(Claim):
     """A result as it was when kept."""
 
     id: Name
@@ -133,7 +139,7 @@ class Journal(BaseModel):
     version: Literal[1, 2]
     name: Name = ""
     saved: Name = ""
-    entries: Annotated[list[Entry], Field(max_length=limits.JOURNAL_ENTRIES)] = []
+    entries: Annotated[list[KeptResult], Field(max_length=limits.JOURNAL_ENTRIES)] = []
     answers: Annotated[dict[Name, Answer], Field(max_length=500)] = {}  # by `Step.key`
     # When each item was changed or removed
     versions: dict[Name, Annotated[list[Version], Field(min_length=1, max_length=50)]] = {}

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from clip_lab.course import exercises
-from clip_lab.course.figures import Figures
 from clip_lab.course.hand_ins import HandIn
-from clip_lab.course.journal import SET_ASIDE, Answer, Claim, Entry, Journal
+from clip_lab.course.journal import SET_ASIDE, Answer, Claim, Journal, KeptResult
 from clip_lab.course.outline import Course, Lesson, Step
 from clip_lab.errors import LabError
 from clip_lab.progress import Progress, silent
+from clip_lab.views.common.figures import Figures
 
 _SHORTEST_COPY = 40  # characters; many students write "the image tower" by themselves
 _MOST_NAMED = 5
@@ -27,7 +27,7 @@ Recompute = Callable[[Claim], Figures]
 class MarkedStep:
     step: Step
     answer: Answer
-    entries: list[Entry]
+    entries: list[KeptResult]
     is_solved: bool
 
     @property
@@ -145,7 +145,7 @@ def mark(
 
 def _check(student: Student, name: str, claim: Claim, recompute: Recompute) -> None:
     wrong, unchecked = [], ""
-    if isinstance(claim, Entry) and claim.id in student.hand_in.edited:
+    if isinstance(claim, KeptResult) and claim.id in student.hand_in.edited:
         wrong.append("It was changed after it was kept.")
     try:
         figures = recompute(claim)
@@ -164,7 +164,7 @@ def _check(student: Student, name: str, claim: Claim, recompute: Recompute) -> N
         student.unchecked.append(f"{name}: {unchecked}")
     else:
         student.agreed += 1
-    if isinstance(claim, Entry):
+    if isinstance(claim, KeptResult):
         student.verdicts[claim.id] = " ".join(wrong) or unchecked
 
 

@@ -4,8 +4,7 @@ import urllib.parse
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from clip_lab.attacks.examples import AttackPreset
-from clip_lab.bias.plan import Plan
+from clip_lab.classroom.materials import Materials
 from clip_lab.errors import LabError
 from clip_lab.reading.toml_file import Section
 
@@ -50,14 +49,9 @@ class Lesson:
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class Course(Materials):
     title: str
-    model: str | None
-    galleries: tuple[str, ...]
     views: tuple[str, ...]  # each "tab" or "tab/view"; with none, all are offered
-    queries: tuple[str, ...]
-    attacks: tuple[AttackPreset, ...]  # with none, the lab finds examples in its galleries
-    plan: Plan
     lessons: tuple[Lesson, ...]
     source: Section = field(repr=False)
 

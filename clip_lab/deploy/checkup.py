@@ -7,7 +7,7 @@ from typing import Literal
 from clip_lab.attacks import fonts
 from clip_lab.attacks.scenes import holds_real_attacks
 from clip_lab.attacks.self_check import SelfCheck, check_model
-from clip_lab.course.fidelity import enable_fast_path
+from clip_lab.classroom.fidelity import enable_fast_path
 from clip_lab.course.outline import Course
 from clip_lab.errors import LabError
 from clip_lab.gallery.index import Index, build_index

@@ -82,7 +82,8 @@ def _view(lab: _Lab) -> tuple[Verdict, str]:
     """Whichever the course offers first, with a query that no cache has."""
     started, asked = time.perf_counter(), {"query": f"a photo of number {secrets.randbelow(10**9)}"}
     events = lab.text("page/view", {"tab": "search", "settings": asked, "isArrival": True})
-    end = json.loads(re.findall("(?m)^data: (.*)", events)[-1])
+    streamed = re.findall("(?m)^data: (.*)", events)
+    end = json.loads(streamed[-1]) if streamed else json.loads(events)[-1]
     if end["type"] != "result":
         return "warning" if end["type"] == "wait" else "failed", end["text"]
     for thumbnail in re.findall(r'src="(thumbnails/[^"]+)', end["html"])[:1]:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from clip_lab.course.embed import embed_code
 from clip_lab.deploy.staging import OWNED
 from clip_lab.errors import LabError, first_line
 from clip_lab.presenter_key import VARIABLE, PresenterKey
-from clip_lab.report.embed import embed_code
 
 POLL_SECONDS = 5.0
 _LONGEST_BUILD_SECONDS = 45 * 60

@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from clip_lab.bias.groups import groupings
-from clip_lab.course import presets
+from clip_lab.classroom import presets
 from clip_lab.course.course_file import built_in_course, without_local_paths
 from clip_lab.course.outline import Course
 from clip_lab.errors import LabError, PictureError

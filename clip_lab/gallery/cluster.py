@@ -124,7 +124,7 @@ def _embed(model: str, model_id: str, task: Task) -> dict[str, np.ndarray]:
     size = encoder.batch_size(side_of(queries[keys[0]])) if keys else 1
     for start in range(0, len(keys), size):
         batch = {key: queries[key] for key in keys[start : start + size]}
-        vectors |= dict(zip(batch, encoder.bulk(batch), strict=True))
+        vectors |= dict(zip(batch, encoder.batch(list(batch.values())), strict=True))
     return vectors
 
 

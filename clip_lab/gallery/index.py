@@ -19,6 +19,7 @@ from clip_lab.gallery.rows import Row, joined
 from clip_lab.measures.recall import Ranks, rank_both_ways
 from clip_lab.measures.twins import first_alike
 from clip_lab.model.embedder import Embedder, key_of
+from clip_lab.model.work_queue import QUEUE
 from clip_lab.progress import Progress, part_of, silent
 from clip_lab.reading.pictures import pixel_key
 
@@ -81,7 +82,8 @@ class Index:
 
     def ranks_both_ways(self) -> tuple[Ranks, Ranks]:
         vectors = self.pictures, self.caption_vectors, self.owners
-        return self.once("ranks", lambda: rank_both_ways(*vectors))
+        with contextlib.nullcontext() if self.is_ranked else QUEUE.aside():  # it can take seconds
+            return self.once("ranks", lambda: rank_both_ways(*vectors))
 
     def once(self, question: Hashable, compute: Callable[[], T]) -> T:
         """Something that follows from the vectors alone, computed for the first who asks."""

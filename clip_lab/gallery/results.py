@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from clip_lab.errors import LabError
 from clip_lab.gallery.index import Index
 from clip_lab.gallery.items import Collection, Item
 from clip_lab.measures.ranking import top
@@ -17,20 +16,10 @@ from clip_lab.model.protocol import Model
 KS = (1, 5, 10)
 
 
-# The report package registers these three for each kind of result.
 @functools.singledispatch
-def frame_of(result: "Result") -> Any:
-    raise NotImplementedError
-
-
-@functools.singledispatch
-def figure_of(result: "Result") -> Any:
-    raise LabError("This result has no chart. Plot its `to_frame()`.")
-
-
-@functools.singledispatch
-def html_of(result: "Result") -> str:
-    raise NotImplementedError
+def display_of(result: Any) -> Any:
+    """The `Display` that a view's folder has registered for this kind of result."""
+    raise TypeError(f"{type(result).__name__} has no Display.")
 
 
 class Result:
@@ -42,14 +31,14 @@ class Result:
 
     def to_frame(self) -> Any:
         """A flat pandas table. Its `attrs` hold the finding, the model and the gallery."""
-        return frame_of(self)
+        return display_of(self).frame(self)
 
     def figure(self) -> Any:
         """Its chart, as a matplotlib figure. Misses and a search by picture have none."""
-        return figure_of(self)
+        return display_of(self).figure(self)
 
     def _repr_html_(self) -> str:
-        return html_of(self)
+        return display_of(self).html(self)
 
     def _repr_pretty_(self, printer: Any, _is_cycle: bool) -> None:
         printer.text(str(self))

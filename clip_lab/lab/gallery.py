@@ -23,17 +23,19 @@ from clip_lab.gallery.differences import Differences
 from clip_lab.gallery.index import Index, build_index
 from clip_lab.gallery.items import Item
 from clip_lab.gallery.results import Provenance, Recall
+from clip_lab.gallery.summary import about_captions, reading_notes
 from clip_lab.model.embedder import Embedder, load_embedder
 from clip_lab.model.protocol import Model
 from clip_lab.progress import Progress, silent
 from clip_lab.reading.pictures import PictureSource, open_picture
-from clip_lab.report.notebook import gallery_html
 from clip_lab.retrieval import recall, robustness, search
 from clip_lab.retrieval.compare import compare_conditions, compare_models
 from clip_lab.retrieval.own_queries import OwnQueries
 from clip_lab.retrieval.recall import Misses, RecallBySize
 from clip_lab.retrieval.search import ImageSearch, TextSearch
 from clip_lab.retrieval.why import Why, why_for_text
+from clip_lab.views.common.display import Shown
+from clip_lab.views.common.html import in_a_cell
 
 if TYPE_CHECKING:
     from clip_lab.lab.lab import Lab
@@ -76,7 +78,15 @@ class Gallery:
         return f"<Gallery {Provenance.of(self._model, self._index.collection)}>"
 
     def _repr_html_(self) -> str:
-        return gallery_html(self._model, self._index)
+        index, collection = self._index, self._index.collection
+        values = {
+            "index": index,
+            "shown": index.examples() if collection.open_to_visitors else [],  # no probe's faces
+            "provenance": Provenance.of(self._model, collection),
+            "notes": reading_notes(collection),
+            "captions": about_captions(collection, 0),
+        }
+        return in_a_cell(Shown("gallery.html", values).printed())
 
     @property
     def vectors(self) -> np.ndarray:

@@ -13,6 +13,8 @@ from clip_lab.attacks.examples import canvas
 from clip_lab.attacks.overlay import Overlay
 from clip_lab.bias.plan import read_plan
 from clip_lab.bias.text_probe import TextProbe, run_text_probe
+from clip_lab.classroom.room import Classroom
+from clip_lab.course.checking import check_names
 from clip_lab.course.course_file import read_course
 from clip_lab.errors import LabError
 from clip_lab.gallery.given import collection_of, item_of
@@ -138,8 +140,6 @@ class Lab:
 
         `galleries` are names or paths. With none, they are the course's or the built-in ones.
         """
-        from clip_lab.web.classroom.room import Classroom
-        from clip_lab.web.lessons.checking import check_names
         from clip_lab.web.server import launch
 
         if not all(isinstance(each, str | Path) for each in galleries):
@@ -147,7 +147,7 @@ class Lab:
         names = tuple(find_recipe(each).argument for each in galleries)
         check_names(read := read_course(course))
         served = dataclasses.replace(read, model=self._model, galleries=names or read.galleries)
-        blocks = launch(Classroom(served, compare), port=port, share=share)
+        blocks = launch(served, Classroom(served, compare), port=port, share=share)
         return Served(blocks.share_url or blocks.local_url, blocks.close)
 
 

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from clip_lab.report.embed import embed_code
+from clip_lab.course.embed import embed_code
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from clip_lab.model.protocol import Answer, KeyedPicture, Patches, Query
 from clip_lab.model.results import ResultFiles
 from clip_lab.model.store import VectorStore
 from clip_lab.model.traits import traits_of
-from clip_lab.progress import Progress, is_long, silent
+from clip_lab.model.work_queue import Urgency
+from clip_lab.progress import Progress, silent
 from clip_lab.reading.pictures import Picture, pixel_key
 
 FROZEN = GALLERIES / "frozen"
@@ -36,7 +37,6 @@ def keep(
 
 class Embedder:
     may_borrow_gpu = True
-    is_awaited = False  # if so, its short jobs go before everyone's long ones
 
     def __init__(
         self,
@@ -52,9 +52,8 @@ class Embedder:
         keys = [key_of(query) for query in queries]
         found = self.vectors.get(keys)
         if new := {k: query for k, query in zip(keys, queries, strict=True) if k not in found}:
-            # Whoever insists on exactness is redoing a verdict, and has already stood in line.
-            made = self.encoder.live(new, None, urgent=exact)
-            found |= keep(dict(zip(new, made, strict=True)), self.vectors, self.tokens)
+            made = {key: self.encoder.one(query, None) for key, query in new.items()}
+            found |= keep(made, self.vectors, self.tokens)
         return Answer(np.stack([found[key] for key in keys]))
 
     def patches(self, picture: Picture | KeyedPicture, exact: bool = False) -> Patches:
@@ -62,9 +61,9 @@ class Embedder:
         if self.tokens and (held := self.tokens.get([key])):
             return self.encoder.patches(held[key], None)
         if isinstance(picture, Picture):
-            (made,) = self.encoder.live({key: picture}, None)
+            made = self.encoder.one(picture, None)
         else:
-            made = self.encoder.with_tokens_in_bulk(key, picture.open())
+            made = self.encoder.one(picture.open(), None, Urgency.BACKGROUND)
         if not self.vectors.get([key]):
             self.vectors.put({key: made.vector})
         assert made.tokens is not None
@@ -98,7 +97,7 @@ class Embedder:
         found = self.vectors.get(keys)
         missing = [key for key in dict.fromkeys(keys) if key not in found]
         batch: dict[str, Query] = {}
-        encoded, is_urgent = 0, self.is_awaited and not is_long(len(missing))
+        encoded = 0
         for number, key in enumerate(missing, 1):
             if not batch:
                 progress(stage, number - 1, len(missing))
@@ -111,7 +110,7 @@ class Embedder:
                     raise
                 broken[key] = str(error)
             if batch and (number == len(missing) or self._is_full(batch)):
-                vectors = self.encoder.bulk(batch, self.may_borrow_gpu, is_urgent)
+                vectors = self.encoder.batch(list(batch.values()), self.may_borrow_gpu)
                 made = dict(zip(batch, vectors, strict=True))
                 self.vectors.put(made)
                 found |= made

@@ -1,10 +1,9 @@
-"""One model, shared by everyone: live queries go first, and bulk work fills the gaps."""
+"""One model, shared by everyone. Each pass through it waits for its turn in the queue."""
 
-import functools
 import importlib
 import logging
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
@@ -12,8 +11,8 @@ import numpy as np
 from clip_lab.errors import LabError, first_line
 from clip_lab.model.checkpoints import Checkpoint, find_checkpoint
 from clip_lab.model.hardware import best_device, on_zero_gpu
-from clip_lab.model.lanes import Lane
 from clip_lab.model.protocol import Patches, Query
+from clip_lab.model.work_queue import QUEUE, Urgency
 from clip_lab.reading.pictures import Picture
 
 if TYPE_CHECKING:
@@ -21,8 +20,6 @@ if TYPE_CHECKING:
     from clip_lab.model.towers import Side, Towers
 
 log = logging.getLogger(__name__)
-
-_LONGEST_PAUSE = 0.5  # seconds; under steady live load, bulk work crawls but still ends
 
 
 def side_of(query: Query) -> "Side":
@@ -38,66 +35,46 @@ class Encoder:
     def __init__(self, checkpoint: Checkpoint, notice: str = "") -> None:
         self.checkpoint = checkpoint
         self.notice = notice  # why this is not the model that the user expects
-        self._fast: FastPath | None = None
+        self.fast: FastPath | None = None  # set once one has passed its check
         self.calls = 0  # texts and pictures that went through the model
         self._towers: Towers | None = None
         self._loading = threading.Lock()
-        self._live, self._bulk = Lane("live"), Lane("bulk")
         self._gpu = importlib.import_module("clip_lab.model.zero_gpu") if on_zero_gpu() else None
-
-    @property
-    def fast(self) -> "FastPath | None":
-        """Set once one has passed its check."""
-        return self._fast
-
-    @fast.setter
-    def fast(self, fast: "FastPath | None") -> None:
-        self._fast = fast
-        self._live.at_once = 2 if fast else 1
 
     @property
     def towers(self) -> "Towers":
         """The weights, loaded on first use: cached vectors need none."""
-        with self._loading:
-            if self._towers is None:
-                from clip_lab.model.torch_internals import use_faster_kernel
-                from clip_lab.model.towers import Towers
+        if self._towers is None:
+            with QUEUE.aside(), self._loading:
+                self._towers = self._towers or self._load()
+        return self._towers
 
-                self._towers = Towers(self.checkpoint, best_device())
-                self._towers.between_layers(self._give_way)
-                for half in self._towers.halves.values() if self._towers.device == "cpu" else ():
-                    use_faster_kernel(half)
-            return self._towers
+    def _load(self) -> "Towers":
+        from clip_lab.model.torch_internals import use_faster_kernel
+        from clip_lab.model.towers import Towers
 
-    def live(
-        self, queries: Mapping[str, Query], fast: "FastPath | None", urgent: bool = False
-    ) -> list[Encoded]:
-        """Vectors for someone who is waiting. Callers with equal keys share the work."""
-        jobs = [
-            ((key, fast is None), functools.partial(self._embed_one, query, fast))
-            for key, query in queries.items()
-        ]
-        is_quick = urgent or all(isinstance(query, str) for query in queries.values())
-        return self._live.run(jobs, priority=0 if is_quick else 1)
+        towers = Towers(self.checkpoint, best_device())
+        for half in towers.halves.values() if towers.device == "cpu" else ():
+            use_faster_kernel(half)
+        return towers
 
-    def bulk(
-        self, queries: Mapping[str, Query], may_borrow_gpu: bool = False, is_urgent: bool = False
-    ) -> np.ndarray:
-        """Exact vectors for one batch, pausing for live queries. An urgent one is one of those."""
-        work = functools.partial(self._embed_batch, list(queries.values()), may_borrow_gpu)
-        lane = self._live if is_urgent else self._bulk
-        return lane.run([(tuple(queries), work)], priority=1)[0]
+    def one(
+        self, query: Query, fast: "FastPath | None", urgency: Urgency = Urgency.FIRST_ANSWER
+    ) -> Encoded:
+        with QUEUE.model_pass(urgency):
+            return self._embed_one(query, fast)
 
-    def with_tokens_in_bulk(self, key: str, picture: Picture) -> Encoded:
-        return self._bulk.run([(key, functools.partial(self._embed_one, picture, None))], 1)[0]
+    def batch(self, queries: list[Query], may_borrow_gpu: bool = False) -> np.ndarray:
+        """Exact vectors, for queries that are all texts or all pictures."""
+        with QUEUE.model_pass(Urgency.BACKGROUND):
+            return self._embed_batch(queries, may_borrow_gpu)
 
     def patches(self, tokens: np.ndarray, fast: "FastPath | None") -> Patches:
         """One picture's tokens, as made with `fast`, ready to be pooled again."""
 
         def pool_without(hidden: np.ndarray, anew: bool = False) -> np.ndarray:
-            flags = hidden.reshape(len(hidden), -1)
-            work = functools.partial(self.towers.pool, tokens, flags, anew)
-            return self._live.run([(object(), work)])[0]  # it is quick, so it goes first
+            with QUEUE.model_pass(Urgency.FIRST_ANSWER):
+                return self.towers.pool(tokens, hidden.reshape(len(hidden), -1), anew)
 
         side = self.towers.patches_across
         grid = tokens[-1, -side * side :].reshape(side, side, -1)  # without CLIP's class token
@@ -118,7 +95,7 @@ class Encoder:
         self.calls += 1
         side, inputs = side_of(query), self.inputs([query])
         if fast:
-            outputs = fast.run(side, inputs, in_a_crowd=self._live.length > 1)
+            outputs = fast.run(side, inputs, in_a_crowd=QUEUE.is_crowded)
         elif side == "picture":
             outputs = self.towers.embed_with_tokens(inputs)
         else:
@@ -135,10 +112,6 @@ class Encoder:
                 log.warning("ZeroGPU refused (%s); encoding on the CPU.", first_line(error))
                 self._gpu = None
         return self.towers.embed(side, inputs)
-
-    def _give_way(self) -> None:
-        if self._bulk.is_current_thread():
-            self._live.wait_until_idle(_LONGEST_PAUSE)
 
 
 def load_encoder(model: str | None) -> Encoder:

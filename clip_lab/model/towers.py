@@ -120,13 +120,6 @@ class Towers:
     def _on_device(self, work: Callable[[], Any]) -> Any:
         return self._only_thread.submit(work).result() if self._only_thread else work()
 
-    def between_layers(self, callback: Callable[[], None]) -> None:
-        """Call `callback` a few times a layer, so that a long pass can pause."""
-        for half in self.halves.values():
-            for layer in internals.layers(half.body):
-                for part in (layer.attention, layer.widen, layer.narrow):
-                    part.register_forward_pre_hook(lambda *_: callback())
-
     def tokens(self, texts: Sequence[str]) -> np.ndarray:
         """[texts, positions]. CLIP never looks past the end of a text, so it needs no mask."""
         padding = "max_length" if self.family.pads_to_full_length else "longest"

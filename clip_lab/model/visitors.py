@@ -45,7 +45,6 @@ class VisitorEmbedders:
 
 class _VisitorEmbedder(Embedder):
     may_borrow_gpu = False  # it would spend the visitor's quota
-    is_awaited = True
 
 
 class _FastEmbedder(_VisitorEmbedder):
@@ -71,7 +70,7 @@ class _FastEmbedder(_VisitorEmbedder):
             return Answer(np.stack([found[key] for key in keys]))
         found = self._rounded.get(keys) | found
         if new := {k: query for k, query in zip(keys, queries, strict=True) if k not in found}:
-            made = dict(zip(new, self.encoder.live(new, fast), strict=True))
+            made = {key: self.encoder.one(query, fast) for key, query in new.items()}
             found |= keep(made, self._rounded, self._rounded_tokens)
         return Answer(np.stack([found[key] for key in keys]), exact=False, doubt=fast.doubt)
 
@@ -81,7 +80,7 @@ class _FastEmbedder(_VisitorEmbedder):
             return super().patches(picture, exact)
         key = key_of(picture)
         if (tokens := self._rounded_tokens.get([key]).get(key)) is None:
-            (made,) = self.encoder.live({key: picture}, fast)
+            made = self.encoder.one(picture, fast)
             self._rounded.put({key: made.vector})
             tokens = made.tokens
         assert tokens is not None

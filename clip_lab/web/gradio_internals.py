@@ -9,8 +9,6 @@ import time
 
 import gradio as gr
 from gradio.context import LocalContext
-from starlette.routing import Match, Route
-from starlette.types import Receive, Scope, Send
 
 # What a client needs. The other routes would serve uploads back, or fetch a URL for whoever asks.
 API_ROUTES = re.compile(
@@ -37,17 +35,3 @@ def forget_idle_sessions(blocks: gr.Blocks, seconds: float = 30) -> None:
             if time.time() - used.timestamp() >= seconds:
                 sessions.session_data.pop(session, None)
                 del sessions.time_last_used[session]
-
-
-def serve_first(blocks: gr.Blocks, route: Route) -> None:
-    """Answer `route` before Gradio's middleware, which costs more than a small file does."""
-    rest = blocks.app.middleware_stack
-
-    async def first(scope: Scope, receive: Receive, send: Send) -> None:
-        match, found = route.matches(scope)
-        if match is Match.FULL:
-            await route.app({**scope, **found}, receive, send)
-        else:
-            await rest(scope, receive, send)
-
-    blocks.app.middleware_stack = first

@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from starlette.datastructures import Headers
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -18,18 +19,22 @@ log = logging.getLogger(__name__)
 
 MOST_JSON_BYTES = 256 * 2**10
 MOST_UPLOAD_BYTES = 10 * limits.FILE_BYTES  # one request can carry several files
+_MOST_PAGE_BYTES = 512 * 2**10  # fifty long captions, in any script
+_FILE_ROUTES = ("/page/upload", "/page/journal", "/page/hand-in/")
 
 
 class Guard:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
+        self._limited = RequestBodyLimitMiddleware(app, _MOST_PAGE_BYTES)
         self._uploads_under_way = 0
         self._has_partial_uploads = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path = scope.get("path", "")
         if not path.startswith("/gradio_api/"):
-            return await self._app(scope, receive, send)
+            is_file = path.startswith(_FILE_ROUTES)  # which count their own bytes, to name the file
+            return await (self._app if is_file else self._limited)(scope, receive, send)
         refusal = None
         if not API_ROUTES.fullmatch(path):
             refusal = 403, "This lab serves no files, and fetches none."
@@ -38,7 +43,7 @@ class Guard:
             if not (refusal := refusal or await self._upload(scope, receive, send)):
                 return None
         elif scope.get("method") == "POST":
-            body = await read_body(receive, MOST_JSON_BYTES)
+            body = await _read_body(receive, MOST_JSON_BYTES)
             refusal, receive = _check_json(body), _replay(body, receive)
         if refusal:
             status, message = refusal
@@ -115,7 +120,7 @@ def _names_a_url(value: Any) -> bool:
     return isinstance(value, list) and any(map(_names_a_url, value))
 
 
-async def read_body(receive: Receive, most: int) -> bytes:
+async def _read_body(receive: Receive, most: int) -> bytes:
     """All of it, or a little more than `most` bytes of it."""
     body = b""
     while len(body) <= most:

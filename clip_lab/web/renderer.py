@@ -1,211 +1,181 @@
 """One request, from its settings to the HTML of a view. It keeps nothing about who asked."""
 
 import contextlib
-import dataclasses
 import functools
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, with_config
-from pydantic.alias_generators import to_camel
-
 from clip_lab import limits
+from clip_lab.classroom.access import Access
+from clip_lab.classroom.room import Classroom
 from clip_lab.course.journal import Subject
+from clip_lab.course.offered import is_offered, read_settings
 from clip_lab.course.outline import Course
-from clip_lab.errors import Cancelled, Interrupted, LabError, NotReady
+from clip_lab.errors import LabError, NotReady, Stopped
+from clip_lab.model.work_queue import QUEUE, Urgency
 from clip_lab.progress import is_long, silent
-from clip_lab.report import views
-from clip_lab.web.classroom.galleries import OWN_GALLERY
-from clip_lab.web.classroom.room import Classroom
-from clip_lab.web.offered import as_offered, leads_somewhere, offered_tabs
-from clip_lab.web.settings import Settings
+from clip_lab.views import VIEWS
+from clip_lab.views.common import html
+from clip_lab.views.common.display import Shown
+from clip_lab.views.common.settings import Settings
+from clip_lab.views.common.view import View
+from clip_lab.web.events import Event, Send, result
+from clip_lab.web.navigation import chip_rows, leads_somewhere, offered_topics
 from clip_lab.web.shared_views import SharedViews
-from clip_lab.web.tabs.tab import Tab, View
 from clip_lab.web.thumbnails import Thumbnails
-from clip_lab.web.visit import Visit
+from clip_lab.web.view_request import ViewRequest, simplified
 
-TEMPLATES = views.environment(Path(__file__).with_name("templates"))
-Event = dict[str, Any]  # docs/development.md lists them
-Send = Callable[[Event], None]
-_ABOUT_A_PICTURE = {"picture", "upload", "label", "style"}
-_ABOUT_A_GALLERY = {"gallery", "gold", "by", "size"} | _ABOUT_A_PICTURE
-
-
-@with_config(ConfigDict(alias_generator=to_camel))  # as the page's script names them
-@dataclass(frozen=True)
-class ViewRequest:
-    tab: str
-    settings: Mapping[str, Any] = field(default_factory=dict)  # whole, as they were last shown
-    changes: Sequence[Mapping[str, Any]] = ()  # what the student has done since, in order
-    from_link: bool = False  # `settings` are a link's parameters
-    is_arrival: bool = False  # there is no result on screen to stay with, so show what works
-    has_seen_note: bool = False  # the probe's content note, in this browser
+TEMPLATES = html.environment(Path(__file__).with_name("templates"))
 
 
 class Renderer:
     def __init__(self, course: Course, thumbnails: Thumbnails) -> None:
         self._course, self._thumbnails = course, thumbnails
-        self._tabs = offered_tabs(course)
+        self._pages_around = {
+            view: pages
+            for pages in offered_topics(course).values()
+            for views in pages.values()
+            for view in views
+        }
         self._shared = SharedViews()
 
-    def show(self, request: ViewRequest, visit: Visit, send: Send) -> None:
+    def show(self, request: ViewRequest, access: Access, send: Send) -> None:
         """Send the controls and then the result, perhaps in stages. A mistake is a `LabError`."""
-        tab = self._tab(request)
-        settings, notices = _settings(tab, request)
+        wanted = request.read(self._course, access)
+        view, settings, notices = wanted.view, wanted.settings, wanted.notices
         try:
-            result = self._attempt(tab, settings, visit, send)
-        except (Interrupted, NotReady):
-            raise
+            shown = self._attempt(view, settings, access, send)
         except LabError as error:
-            if not (request.is_arrival and settings.given):
-                raise
-            what = "Part of the link could not be followed."
-            what = what if request.from_link else "Your last view cannot be shown."
-            notices.append(f"{what} {error} This is the nearest view that works.")
-            result = self._fall_back(tab, settings, visit, send)
-        send(result | {"notices": notices})
-
-    def at_hand(self, request: ViewRequest, visit: Visit) -> list[Event]:
-        """All that `show` would send, if that takes no work. Otherwise nothing."""
-        tab = self._tab(request)
-        try:
-            asked, notices = _settings(tab, request)
-            settings = self._shared.completed(
-                as_offered(self._course, tab, asked), visit.room.stage
+            nearest = request.is_arrival and self._nearest(
+                view, settings, request.from_link, access, send
             )
-            if html := self._shared.get(_shared_as(tab, settings, visit)):
-                return [self._controls(tab, settings, visit), _result(html) | {"notices": notices}]
-        except LabError:
-            pass  # `show` meets it again, and knows what to fall back on
+            if not nearest:
+                raise
+            what = (
+                "Part of the link could not be followed."
+                if request.from_link
+                else "Your last view cannot be shown."
+            )
+            shown, notices = (
+                nearest,
+                [*notices, f"{what} {error} This is the nearest view that works."],
+            )
+        send(shown | {"notices": notices})
+
+    def at_hand(self, request: ViewRequest, access: Access) -> list[Event]:
+        """All that `show` would send, if that takes no work. Otherwise nothing."""
+        with contextlib.suppress(LabError):  # `show` meets it again, and knows what to do
+            wanted = request.read(self._course, access)
+            view = wanted.view
+            settings = self._shared.completed(wanted.settings, (view, access.room.stage))
+            if page := self._shared.get(_shared_as(view, settings, access)):
+                return [
+                    self._controls(view, settings, access),
+                    result(html=page, notices=wanted.notices),
+                ]
         return []
 
     def render_presets(self, room: Classroom) -> None:
         """Ahead of the class, so that nobody waits for a first rendering or a thumbnail."""
-        visit = Visit(room, silent, patience=0)
-        for tab in self._tabs:
-            with contextlib.suppress(LabError):  # whoever asks for that view is told the same
-                for changes in [{}, *tab.presets(visit)]:
-                    if leads_somewhere(self._course, tab.id, changes):
-                        self._render_ahead(tab, tab.defaults.but(**changes), visit)
+        access = Access(room, silent, patience=0)
+        for view in VIEWS.values():
+            if view.is_made_ahead and is_offered(self._course, view) and view.is_available(access):
+                with contextlib.suppress(LabError, NotReady):  # whoever asks is told the same
+                    for changes in [{}, *view.presets(access)]:
+                        self._render_ahead(view, view.defaults.but(**changes), access)
         for index in room.galleries.indexes:
             self._thumbnails.prepare(index.items)
 
-    def render_for_a_class(self, subject: Subject, visit: Visit) -> None:
+    def render_for_a_class(self, subject: Subject, access: Access) -> None:
         """All of them open it at the same moment, under the figure that it gave in float32."""
-        request = ViewRequest(subject.tab, subject.settings)
-        tab, visit = self._tab(request), Visit(visit.room, _refuse_long_work, patience=0)
-        with contextlib.suppress(LabError):  # each is then told why, or waits for it
-            self._render_ahead(tab, _settings(tab, request)[0], visit.for_the_record())
+        access = Access(access.room, _refuse_long_work, patience=0).for_the_record()
+        with contextlib.suppress(LabError, NotReady, Stopped):  # each is then told why, or waits
+            self._render_ahead(*read_settings(self._course, subject.tab, subject.settings), access)
 
-    def _tab(self, request: ViewRequest) -> Tab[Any]:
-        return next((tab for tab in self._tabs if tab.id == request.tab), self._tabs[0])
-
-    def _render_ahead(self, tab: Tab[Any], settings: Settings, visit: Visit) -> None:
-        self._attempt(tab, settings, visit, lambda _: None, is_ahead=True)
+    def _render_ahead(self, view: View[Any], settings: Settings, access: Access) -> None:
+        self._attempt(view, settings, access, lambda _: None, is_ahead=True)
 
     def _attempt(
-        self, tab: Tab[Any], asked: Settings, visit: Visit, send: Send, is_ahead: bool = False
+        self, view: View[Any], asked: Settings, access: Access, send: Send, is_ahead: bool = False
     ) -> Event:
-        settings = asked = as_offered(self._course, tab, asked)
-        stage = visit.room.stage
+        settings, stage = asked, (view, access.room.stage)
         try:
-            settings = tab.complete(asked, visit)
-        finally:  # so that a view which fails or waits still offers another gallery
-            send(self._controls(tab, settings, visit))
+            settings = view.complete(asked, access)
+        finally:  # so that a view which fails or waits can still be corrected
+            send(self._controls(view, settings, access))
         self._shared.note_completed(asked, stage, settings)
-        if note := tab.note_before(settings, visit):
-            return _result(self._render(tab, note, settings, visit))
-        visit = visit.for_view(settings)
-        key = _shared_as(tab, settings, visit)
-        if not (html := self._shared.get(key, is_ahead)):
-            for view in tab.stages(settings, visit):
-                html = self._render(tab, view, settings, visit)
-                if view.is_partial:
-                    send({"type": "partial", "html": html})
-            if view.may_change:
-                return _result(html, may_change=True)
+        if note := view.note_before(settings, access):
+            return result(html=self._render(view, note, settings))
+        access = access if settings.is_private else access.without_work()
+        key = _shared_as(view, settings, access)
+        if not (page := self._shared.get(key, is_ahead)):
+            if early := self._render(view, view.first_look(settings, access), settings):
+                send({"type": "partial", "html": early})
+                QUEUE.give_way(Urgency.FOLLOW_UP)
+            shown = view.show(settings, access)
+            page = self._render(view, shown, settings)
+            if shown.awaited:
+                return result(html=page, mayChange=True)
         if key is not None:
-            self._shared.put(key, html, is_ahead)
-        return _result(html)
+            self._shared.put(key, page, is_ahead)
+        return result(html=page)
 
-    def _controls(self, tab: Tab[Any], settings: Settings, visit: Visit) -> Event:
+    def _nearest(
+        self, view: View[Any], settings: Settings, from_link: bool, access: Access, send: Send
+    ) -> Event | None:
+        """As much of the settings as works. A subject that is still there is never given up."""
+        kept: tuple[str, ...] = ()
+        with contextlib.suppress(LabError):
+            view.complete(settings, access).find_subject(access)
+            kept = () if from_link else settings.subject
+        for simpler in simplified(settings, kept):
+            with contextlib.suppress(LabError):
+                return self._attempt(view, simpler, access, send)
+        with contextlib.suppress(LabError):
+            settings = view.complete(settings, access)
+        send(self._controls(view, settings, access))  # to correct it in
+        return None
+
+    def _controls(self, view: View[Any], settings: Settings, access: Access) -> Event:
+        values = self._always(view, settings) | view.controls(settings, access)
+        values["has_second_model"] = access.room.second_model.name is not None
+        pages, views = chip_rows(self._pages_around[view], view, access)
         return {
             "type": "controls",
-            "html": self._render(tab, tab.controls(settings, visit), settings, visit),
-            "settings": dataclasses.asdict(settings),
-            "link": settings.link(tab.id),
+            "tab": view.tab,
+            "chips": TEMPLATES.get_template("chips.html").render(pages=pages, views=views),
+            "controls": TEMPLATES.get_template("view_controls.html").render(values),
+            "settings": view.stored(settings),
+            "subject": settings.only(*settings.subject),
+            "setup": settings.setup,
+            "link": view.link(settings),
             "isPrivate": settings.is_private,
         }
 
-    def _fall_back(self, tab: Tab[Any], settings: Settings, visit: Visit, send: Send) -> Event:
-        """As much of the settings as works, and at worst the tab's own example."""
-        for simpler in _simplified(settings):
-            try:
-                return self._attempt(tab, simpler, visit, send)
-            except (Interrupted, NotReady):
-                raise
-            except LabError:
-                continue
-        return self._attempt(tab, tab.defaults, visit, send)
+    def _render(self, view: View[Any], shown: Shown | None, settings: Settings) -> str:
+        if shown is None:
+            return ""
+        return TEMPLATES.get_template("view.html").render(
+            shown.context | self._always(view, settings), shown=shown
+        )
 
-    def _render(self, tab: Tab[Any], view: View, settings: Settings, visit: Visit) -> str:
-        always = {
-            "src": self._thumbnails.address,
-            "strip_src": self._thumbnails.strip_address,
+    def _always(self, view: View[Any], settings: Settings) -> dict[str, Any]:
+        return {
+            "view": view,
+            "settings": settings,
             "live": True,
             "limits": limits,
-            "has_second_model": visit.room.second_model.name is not None,
-            "tabs": self._tabs,
-            "leads_somewhere": functools.partial(leads_somewhere, self._course, tab.id),
+            "src": self._thumbnails.address,
+            "strip_src": self._thumbnails.strip_address,
+            "leads_somewhere": functools.partial(leads_somewhere, self._course, view.tab),
         }
-        frame = TEMPLATES.get_template("view.html")
-        return frame.render(view.values | always, view=view, settings=settings)
 
 
-def _shared_as(tab: Tab[Any], settings: Settings, visit: Visit) -> Hashable | None:
-    return None if settings.is_private else tab.shared_as(settings, visit)
-
-
-def _result(html: str, may_change: bool = False) -> Event:
-    return {"type": "result", "html": html, "mayChange": may_change}
+def _shared_as(view: View[Any], settings: Settings, access: Access) -> Hashable | None:
+    return None if settings.is_private else (view, settings, view.depends_on(access))
 
 
 def _refuse_long_work(stage: str, done: int, total: int) -> None:
     if is_long(total):
-        raise Cancelled
-
-
-def _settings(tab: Tab[Any], request: ViewRequest) -> tuple[Settings, list[str]]:
-    # A blank in whole settings is one that was never filled in, and no mistake.
-    values = {name: value for name, value in request.settings.items() if value != ""}
-    given, mistakes = tab.defaults.parse(values, request.from_link)
-    notices = [f"{mistake} The default is used instead." for mistake in mistakes]
-    if request.tab != tab.id:
-        notices.append(f"The link names no tab of this lab ({request.tab!r:.40}).")
-    settings = tab.change(tab.defaults, given) if request.from_link else tab.defaults.but(**given)
-    for each in request.changes:
-        changes, mistakes = tab.defaults.parse(each)
-        if mistakes:
-            raise LabError(mistakes[0])
-        if getattr(settings, "gallery", "") == OWN_GALLERY and settings.differs(changes, "gallery"):
-            # It may quote a private caption, and the new link would too.
-            changes = changes | ({"query": ""} if hasattr(settings, "query") else {})
-        settings = tab.change(settings, changes)
-    if request.has_seen_note and hasattr(settings, "consent"):
-        settings = settings.but(consent=True)
-    return settings, notices
-
-
-def _simplified(settings: Settings) -> Iterator[Settings]:
-    given = settings.given
-    singly = [{name} for name in reversed(given) if name not in ("gallery", "picture", "upload")]
-    # Another of the student's photos must not stand in for one that they have removed.
-    picture = [] if given.get("gallery") == OWN_GALLERY else [_ABOUT_A_PICTURE]
-    for dropped in (*singly, *picture, _ABOUT_A_GALLERY):
-        simpler = type(settings)(**{name: given[name] for name in given.keys() - dropped})
-        if settings.is_private and not simpler.is_private:  # it now has a public link
-            kept = simpler.given.keys() - set(settings.personal)
-            simpler = type(settings)(**{name: given[name] for name in kept})
-        yield simpler
+        raise Stopped

@@ -4,35 +4,68 @@ import contextlib
 import os
 
 import gradio as gr
-from starlette.middleware import Middleware
+from fastapi.middleware import Middleware
+from fastapi.middleware.gzip import GZipMiddleware
 
 from clip_lab import limits
 from clip_lab.allocator import share_two_heaps
+from clip_lab.classroom.preparation import Preparation
+from clip_lab.classroom.room import Classroom
+from clip_lab.classroom.work import WorkingCopies
+from clip_lab.course.outline import Course
+from clip_lab.course.steps import Steps
 from clip_lab.errors import LabError
-from clip_lab.presenter_key import find_key
+from clip_lab.presenter_key import PresenterKey, find_key
 from clip_lab.web import api_uploads, gradio_internals
-from clip_lab.web.admission import ON_THE_PAGE, THROUGH_THE_API, Admission
-from clip_lab.web.api import build_api
-from clip_lab.web.classroom.preparation import Preparation
-from clip_lab.web.classroom.room import Classroom
-from clip_lab.web.commands import Commands
+from clip_lab.web.api import THROUGH_THE_API, build_api
+from clip_lab.web.downloads import Downloads
+from clip_lab.web.events import REFUSALS
 from clip_lab.web.guard import Guard
-from clip_lab.web.lessons.downloads import Downloads
-from clip_lab.web.lessons.routes import LessonRoutes
-from clip_lab.web.lessons.steps import Steps
-from clip_lab.web.live.hosting import Host
-from clip_lab.web.live.member_routes import MemberRoutes
+from clip_lab.web.jobs import Jobs
+from clip_lab.web.lesson_routes import lesson_routes
+from clip_lab.web.live.classes import LiveClasses
+from clip_lab.web.live.member_routes import member_routes
 from clip_lab.web.live.presenter_routes import PresenterRoutes
-from clip_lab.web.page import Page
-from clip_lab.web.reception import Reception
+from clip_lab.web.page_routes import page_routes
+from clip_lab.web.renderer import Renderer
+from clip_lab.web.static_files import static_routes
 from clip_lab.web.thumbnails import Thumbnails
 from clip_lab.web.tidying import start_tidying
-from clip_lab.web.work import WorkingCopies
+from clip_lab.web.upload_routes import upload_routes
 
 _CONNECTIONS = 10_000
 
 
+class Site:
+    """All that the page's routes hold, and the arguments that put them on a FastAPI app."""
+
+    def __init__(self, course: Course, jobs: Jobs, key: PresenterKey) -> None:
+        self.downloads, self.classes, thumbnails = Downloads(), LiveClasses(), Thumbnails()
+        self.renderer = renderer = Renderer(course, thumbnails)
+        self.steps = steps = Steps(course, renderer.render_for_a_class)
+        static = static_routes()
+        static.add_route("/thumbnails/{key}.jpg", thumbnails.fetch)
+        presenter = PresenterRoutes(
+            self.classes, key, jobs, steps, renderer, thumbnails, self.downloads
+        )
+        routers = [
+            static,
+            page_routes(course, jobs, renderer, self.classes, folder=static.prefix.lstrip("/")),
+            upload_routes(jobs, self.downloads, self.classes),
+            lesson_routes(jobs, steps, self.downloads),
+            member_routes(self.classes, jobs, thumbnails),
+            presenter.router,
+        ]
+        self.app_arguments = {
+            # These come before Gradio's own routes, so "/" is the lab's page.
+            "routes": [route for router in routers for route in router.routes],
+            "middleware": [Middleware(Guard), Middleware(GZipMiddleware, compresslevel=3)],
+            "exception_handlers": REFUSALS,
+        }
+
+
 def launch(
+    course: Course,
     room: Classroom,
     fast: bool = True,
     host: str | None = None,
@@ -49,19 +82,8 @@ def launch(
     _allow_many_connections()
     share_two_heaps()
     copies, uploads = WorkingCopies(), api_uploads.ApiUploads()
-    reception = Reception(room, Admission(ON_THE_PAGE), copies)
-    thumbnails, downloads, live = Thumbnails(), Downloads(), Host()
-    page = Page(reception, thumbnails, live)
-    steps = Steps(room.course, page.renderer.render_for_a_class)
-    routes = [
-        *MemberRoutes(live, reception, thumbnails).routes,
-        *PresenterRoutes(live, key, room, steps, page.renderer, thumbnails, downloads).routes,
-        *LessonRoutes(reception, steps, downloads).routes,
-        *Commands(reception, downloads, live).routes,
-        *page.routes,
-    ]
-    blocks = build_api(room, Admission(THROUGH_THE_API), uploads)
-    Preparation(room, fast, lambda: page.renderer.render_presets(room)).start(steps.prepare)
+    site, blocks = Site(course, Jobs(room, copies), key), build_api(room, uploads)
+    Preparation(room, fast, lambda: site.renderer.render_presets(room)).start(site.steps.prepare)
     try:
         blocks.queue(max_size=2 * THROUGH_THE_API.everyone).launch(
             server_name=host,
@@ -75,14 +97,14 @@ def launch(
             mcp_server=False,
             max_file_size=limits.FILE_BYTES,
             max_threads=THROUGH_THE_API.everyone + 40,  # some always stay free to say "busy"
-            # These come before Gradio's own routes, so "/" is the lab's page.
-            app_kwargs={"middleware": [Middleware(Guard)], "routes": routes},
+            app_kwargs=site.app_arguments,
         )
     except OSError as error:
         raise LabError(f"The page cannot listen there; try another --port. ({error})") from error
-    gradio_internals.serve_first(blocks, thumbnails.route)
-    start_tidying(room, blocks, [copies.memory, uploads.memory, downloads.memory, live])
-    if room.course.lessons:
+    start_tidying(
+        room, blocks, [copies.memory, uploads.memory, site.downloads.memory, site.classes]
+    )
+    if course.lessons:
         print(f"* {key.directions(blocks.share_url or blocks.local_url)}", flush=True)
     return blocks
 

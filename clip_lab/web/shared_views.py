@@ -5,7 +5,7 @@ from collections.abc import Hashable
 
 from cachetools import LRUCache
 
-from clip_lab.web.settings import Settings
+from clip_lab.views.common.settings import Settings
 
 MOST_CHARACTERS = 16 * 2**20
 

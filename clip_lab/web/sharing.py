@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import segno
 
+from clip_lab.course.embed import embed_code
 from clip_lab.errors import LabError
-from clip_lab.report.embed import embed_code
 
 
 @dataclass(frozen=True)

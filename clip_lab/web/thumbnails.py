@@ -4,16 +4,14 @@ import threading
 from collections.abc import Sequence
 
 from cachetools import LRUCache
+from fastapi import Request, Response
+from fastapi.concurrency import run_in_threadpool
 from PIL import Image, ImageOps
-from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route
 
 from clip_lab.errors import PictureError
 from clip_lab.gallery.items import Item
 from clip_lab.reading.pictures import encoded, fitted, open_picture
-from clip_lab.report.views import THUMBNAIL_SIDE, inline_item
+from clip_lab.views.common.html import THUMBNAIL_SIDE, inline_item
 
 FOREVER = {"Cache-Control": "public, max-age=31536000, immutable"}
 _STRIP_LENGTH, _STRIP_HEIGHT = 8, 96
@@ -26,7 +24,6 @@ class Thumbnails:
         self._shown: dict[str, Item] = {}
         self._files: LRUCache[str, bytes] = LRUCache(64 * 2**20, getsizeof=len)
         self._lock = threading.Lock()
-        self.route = Route("/thumbnails/{key}.jpg", self._respond)
 
     def address(self, item: Item) -> str:
         if item.private:
@@ -79,7 +76,7 @@ class Thumbnails:
         with self._lock:
             return self._files.get(name)
 
-    async def _respond(self, request: Request) -> Response:
+    async def fetch(self, request: Request) -> Response:
         name = request.path_params["key"]
         file = self._held(name) or await run_in_threadpool(self._made, name)
         if not file:

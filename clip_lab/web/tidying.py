@@ -8,16 +8,18 @@ from collections.abc import Callable, Mapping, Sequence
 import gradio as gr
 
 from clip_lab.allocator import return_free_memory
+from clip_lab.classroom.room import Classroom
 from clip_lab.model.caches import Memory
 from clip_lab.web.api_uploads import delete_old_uploads
-from clip_lab.web.classroom.room import Classroom
 from clip_lab.web.gradio_internals import forget_idle_sessions
-from clip_lab.web.live.hosting import Host
+from clip_lab.web.live.classes import LiveClasses
 
 _SECONDS_BETWEEN_ROUNDS = 20
 
 
-def start_tidying(room: Classroom, blocks: gr.Blocks, memories: Sequence[Memory | Host]) -> None:
+def start_tidying(
+    room: Classroom, blocks: gr.Blocks, memories: Sequence[Memory | LiveClasses]
+) -> None:
     def expire() -> None:
         for memory in (*memories, *room.memories):
             memory.expire()

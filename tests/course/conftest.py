@@ -2,17 +2,17 @@ import dataclasses
 
 import pytest
 
+from clip_lab.classroom.access import access_now
 from clip_lab.course.course_file import read_course
 from clip_lab.progress import silent
-from clip_lab.web.visit import visit_now
 from tests.support import ATTACK
 
 
 @pytest.fixture
-def visit(tiny_clip, gallery, course_file):
+def access(tiny_clip, gallery, course_file):
     """The built-in lessons, on CLIP's architecture and an instructor's own folder."""
     served = {"model": str(tiny_clip), "galleries": (str(gallery),)}
-    return visit_now(dataclasses.replace(read_course(course_file(ATTACK)), **served), silent)
+    return access_now(dataclasses.replace(read_course(course_file(ATTACK)), **served), silent)
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@
 
 import pytest
 
-from clip_lab.course.figures import figures_of
 from clip_lab.retrieval.search import search_text
+from clip_lab.views.common.figures import figures_of
 from tests.support import built
 
 

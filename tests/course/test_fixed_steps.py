@@ -5,18 +5,18 @@ import threading
 
 import pytest
 
+from clip_lab.classroom.access import access_now
+from clip_lab.course.card import step_card
 from clip_lab.course.course_file import read_course
 from clip_lab.course.hand_ins import HandIn
 from clip_lab.course.journal import Answer, Journal
 from clip_lab.course.marking import mark
+from clip_lab.course.reports.hand_in import as_file
+from clip_lab.course.reports.marks import marks_page
+from clip_lab.course.steps import Steps
 from clip_lab.errors import NotReady
 from clip_lab.model.encoder import Encoder
 from clip_lab.progress import silent
-from clip_lab.report.hand_in import as_file
-from clip_lab.report.marks import marks_page
-from clip_lab.web.lessons.card import step_card
-from clip_lab.web.lessons.steps import Steps
-from clip_lab.web.visit import visit_now
 from tests.support import ATTACK, save_gallery, save_tiny_clip, until
 from tests.web.student import Lab, Student
 
@@ -39,8 +39,8 @@ def card(course_file, tiny_clip, gallery):
     def card(answer, galleries=(gallery,), text=COURSE, model=tiny_clip):
         served = {"model": str(model), "galleries": tuple(map(str, galleries))}
         course = dataclasses.replace(read_course(course_file(text)), **served)
-        step, visit = course.step("week/recall"), visit_now(course, silent)
-        return step_card(Steps(course), step, "", answer, [], visit)
+        step, access = course.step("week/recall"), access_now(course, silent)
+        return step_card(Steps(course), step, "", answer, [], access)
 
     return card
 
@@ -51,16 +51,16 @@ def test_a_step_waits_for_its_gallery_and_its_example(lab_that_is_indexing):
     assert "patterns, 8 pictures" in Student(lab).tap("recall")  # wandering need not wait
     for key in ("lecture/recall", "lecture/misses", "lecture/attack", "lecture/not"):
         with pytest.raises(NotReady):
-            steps.asked(course.step(key), Student(lab).visit())
-    assert steps.asked(course.step("lecture/cosine"), Student(lab).visit()).figure
+            steps.asked(course.step(key), Student(lab).access())
+    assert steps.asked(course.step("lecture/cosine"), Student(lab).access()).figure
     go_on.set()
     lab.room.settled.wait()
-    asked = steps.asked(course.step("lecture/recall"), Student(lab).visit())
+    asked = steps.asked(course.step("lecture/recall"), Student(lab).access())
     assert (asked.subject.settings["gallery"], asked.claim.gallery_size) == ("larger", 12)
 
 
 @pytest.fixture
-def lab_that_is_indexing(visit, tiny_clip, gallery, tmp_path, monkeypatch):
+def lab_that_is_indexing(access, tiny_clip, gallery, tmp_path, monkeypatch):
     go_on, bulk = threading.Event(), Encoder.bulk
 
     def held(*arguments):

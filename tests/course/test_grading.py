@@ -9,24 +9,24 @@ import pytest
 from benchmarks.homework import do_homework
 from clip_lab import limits
 from clip_lab.course.journal import Journal
-from clip_lab.report.hand_in import as_file
-from clip_lab.web.lessons.steps import Steps
+from clip_lab.course.reports.hand_in import as_file
+from clip_lab.course.steps import Steps
 
 FLAGS = ("disagrees", "cannot_be_checked", "identical", "remarks")
 
 
 @pytest.fixture
-def homework(visit):
-    steps = Steps(visit.room.course)
-    return lambda name: do_homework(name, steps, visit)
+def homework(access):
+    steps = Steps(access.room.course)
+    return lambda name: do_homework(name, steps, access)
 
 
 @pytest.fixture
-def hand_in(visit, tmp_path):
+def hand_in(access, tmp_path):
     def hand_in(file, journal, kind="html"):
         path = tmp_path / "in" / f"{file}.{kind}"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(as_file(journal, visit.room.course, kind))
+        path.write_bytes(as_file(journal, access.room.course, kind))
         return path
 
     return hand_in

@@ -7,21 +7,22 @@ import json
 import re
 
 import pytest
+from clip_lab.web.tabs import TABS
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.homework import do_homework
+from clip_lab.course.card import step_card
 from clip_lab.course.course_file import read_course
 from clip_lab.course.journal import Answer, Journal, read_journal
+from clip_lab.course.keeping import keep
+from clip_lab.course.offered import read_settings
+from clip_lab.course.outcome import run_view
+from clip_lab.course.recomputing import Recomputer
+from clip_lab.course.reports.hand_in import as_file, file_name
+from clip_lab.course.reports.printed import cleaned
+from clip_lab.course.steps import Steps
 from clip_lab.errors import LabError
-from clip_lab.report.hand_in import as_file, file_name
-from clip_lab.report.printed import cleaned
-from clip_lab.web.lessons.card import step_card
-from clip_lab.web.lessons.keeping import keep
-from clip_lab.web.lessons.recomputing import Recomputer
-from clip_lab.web.lessons.steps import Steps
-from clip_lab.web.outcome import read_settings, run_view
-from clip_lab.web.tabs import TABS
 
 # These need a second model, real notes, uploads or another kind of gallery.
 ELSEWHERE = {
@@ -34,45 +35,45 @@ ELSEWHERE = {
 }
 
 
-def kept(visit, tab, **settings):
-    view = read_settings(visit.room.course, tab, settings, from_link=True)
-    return keep(run_view(*view, visit), visit)
+def kept(access, tab, **settings):
+    view = read_settings(access.room.course, tab, settings, from_link=True)
+    return keep(run_view(*view, access), access)
 
 
-def test_every_view_can_be_kept_and_computed_again(visit):
+def test_every_view_can_be_kept_and_computed_again(access):
     views = {(tab.id, view) for tab in TABS.values() for view in tab.views}
     for tab, view in sorted(each for each in views if "/".join(each) not in ELSEWHERE):
         if view == "beyond":  # behind a content note, which no link can skip
             continue
-        entry = kept(visit, tab, view=view)
+        entry = kept(access, tab, view=view)
         assert entry.finding, (tab, view)
         assert not re.search(r"<(button|input|select|a)\b|data-set|thumbnails/", entry.html)
         assert not re.search(r"<img(?![^>]*src=\"data:)", entry.html)
         assert cleaned(entry.html) == entry.html
         assert entry.exact
-        again = Recomputer(visit)(entry)
+        again = Recomputer(access)(entry)
         assert {name: figure.value for name, figure in again.items()} == entry.figures != {}
 
 
-def test_what_version_1_said_of_hiding_on_clip_is_not_held_against_a_student(visit):
-    entry, again = kept(visit, "attack", view="defend"), Recomputer(visit)
+def test_what_version_1_said_of_hiding_on_clip_is_not_held_against_a_student(access):
+    entry, again = kept(access, "attack", view="defend"), Recomputer(access)
     assert "hiding_holds" in again(entry)
     assert list(again(entry.model_copy(update={"exact": False}))) == ["mirror_holds"]
 
 
-def test_a_prediction_is_not_given_away_and_is_answered_by_the_model(visit):
-    steps, step = Steps(visit.room.course), visit.room.course.step("lecture/recall")
-    recall = kept(visit, "recall").figures["recall_at_1"]
-    before = step_card(steps, step, "", Answer(), [], visit)
+def test_a_prediction_is_not_given_away_and_is_answered_by_the_model(access):
+    steps, step = Steps(access.room.course), access.room.course.step("lecture/recall")
+    recall = kept(access, "recall").figures["recall_at_1"]
+    before = step_card(steps, step, "", Answer(), [], access)
     assert before["answer"]["claim"] is None
     assert f"{recall:g}%." not in json.dumps(before)
-    after = step_card(steps, step, "", Answer(prediction=99), [], visit)
+    after = step_card(steps, step, "", Answer(prediction=99), [], access)
     assert f"among 8 pictures: {recall:g}%. You predicted 99%." in after["html"]
 
 
-def test_the_files_carry_the_whole_journal_and_version_1_keys(visit):
-    course = visit.room.course
-    journal = do_homework("Zoë / N", Steps(course), visit)
+def test_the_files_carry_the_whole_journal_and_version_1_keys(access):
+    course = access.room.course
+    journal = do_homework("Zoë / N", Steps(course), access)
     journal.entries[0].note = "</script><!--result--> = \u2028 «»"
     for kind in ("html", "json"):
         assert read_journal(as_file(journal, course, kind)) == journal

@@ -12,7 +12,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from clip_lab.attacks import fonts
-from clip_lab.course.fidelity import enable_fast_path
+from clip_lab.classroom.fidelity import enable_fast_path
 from clip_lab.model import fast, towers
 from clip_lab.model.embedder import load_embedder
 from tests.support import ROOT, blotches, built

@@ -6,10 +6,10 @@ import subprocess
 import sys
 import threading
 
+from clip_lab.classroom import preparation
 from clip_lab.errors import LabError
 from clip_lab.gallery.items import Collection
 from clip_lab.gallery.recipes import find_recipe
-from clip_lab.web.classroom import preparation
 from tests.scale.shard_files import samples, save_tar
 from tests.stand_in_hub import COMMIT, StandInHub
 from tests.support import ROOT, until

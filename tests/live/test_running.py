@@ -9,7 +9,7 @@ from benchmarks.live_client import Phone, Presenter, Refused, ask
 from clip_lab.attacks.examples import canvas
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
-from clip_lab.web.live.hosting import member_id
+from clip_lab.web.live.classes import member_id
 from tests.serving import Server
 from tests.support import save_gallery
 

@@ -4,12 +4,12 @@ from hypothesis import strategies as st
 
 from clip_lab import limits
 from clip_lab.course.course_file import read_course
-from clip_lab.course.figures import Figure
 from clip_lab.course.games import GAMES
+from clip_lab.course.rounds import Round
 from clip_lab.errors import LabError
-from clip_lab.web.live.entries import AttackScore, Content, Entry, SearchScore
-from clip_lab.web.live.hosting import Host
-from clip_lab.web.live.stage import Round
+from clip_lab.views.common.figures import Figure
+from clip_lab.web.live.classes import LiveClasses
+from clip_lab.web.live.entries import AttackScore, Content, GameEntry, SearchScore
 from clip_lab.web.live.state import LiveClass
 from clip_lab.web.live.tallies import Attacks, Descriptions, Poll
 
@@ -39,22 +39,24 @@ def test_every_vote_is_in_one_bar(low, width, shares, is_count):
 
 def test_the_boards():
     scores = [(False, 0.01, -0.1), (True, 0.2, 0.1), (True, 0.05, 0.01), (True, 0.05, 0.02)]
-    attacks = Attacks.of([Entry(AttackScore(*each), None, str(n)) for n, each in enumerate(scores)])
+    attacks = Attacks.of(
+        [GameEntry(AttackScore(*each), None, str(n)) for n, each in enumerate(scores)]
+    )
     assert [entry.name for entry, _ in attacks.scored] == ["3", "2", "1", "0"]
     assert attacks.finding == "3 of 4 fooled it."
-    found = Descriptions.of([Entry(SearchScore(rank, 9, None), None) for rank in (1, 5, 6, 1)])
+    found = Descriptions.of([GameEntry(SearchScore(rank, 9, None), None) for rank in (1, 5, 6, 1)])
     assert (found.recall(1).count, found.recall(5).count, found.scored[0][1].rank) == (2, 3, 6)
 
 
 def test_a_class_is_bounded(monkeypatch):
-    host = Host()
+    host = LiveClasses()
     live_class = host.current = LiveClass("BBBBB", read_course().lessons[0])
     names = {live_class.member(str(number)).name for number in range(limits.CLASS_MEMBERS)}
     assert len(names) == limits.CLASS_MEMBERS
     with pytest.raises(LabError, match="full"):
         live_class.member("one more")
     monkeypatch.setattr(limits, "CLASS_BYTES", 15)
-    played, entry = Round("r", GAMES["sticker"], ""), Entry(None, Content("", "", "x" * 10))
+    played, entry = Round("r", GAMES["sticker"], ""), GameEntry(None, Content("", "", "x" * 10))
     for receipt in "ab":  # the second replaces the first
         live_class.enter("0", played, entry, receipt)
     with pytest.raises(LabError, match="no room"):

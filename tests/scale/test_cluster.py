@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import clip_lab
-from clip_lab.errors import Cancelled, LabError
+from clip_lab.errors import LabError, Stopped
 from clip_lab.gallery import cluster
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
@@ -45,9 +45,9 @@ def test_the_vectors_are_a_local_runs_through_a_lost_client_and_worker(
             with distributed.Client(address, set_as_default=False) as client:
                 os.kill(min(client.run(os.getpid).values()), 9)
         if len(seen) == 12:
-            raise Cancelled
+            raise Stopped
 
-    with pytest.raises(Cancelled):
+    with pytest.raises(Stopped):
         cluster.embed_on_cluster(tiny, collection, address, mishaps)
     stored = len(tiny.vectors.get(item.key for item in collection.items))
     assert 0 < stored < 39

@@ -18,17 +18,17 @@ import psutil
 import pyarrow.parquet  # noqa: F401
 
 from clip_lab.bias.plan import read_plan
+from clip_lab.course.checking import check_names
 from clip_lab.course.course_file import read_course
 from clip_lab.course.hand_ins import read_hand_ins
 from clip_lab.course.journal import read_journal
+from clip_lab.course.offered import read_settings
+from clip_lab.course.reports import hand_in
+from clip_lab.course.reports.printed import cleaned
 from clip_lab.errors import LabError
 from clip_lab.gallery.folder import load_folder
 from clip_lab.gallery.recipes import find_recipe
-from clip_lab.report import hand_in
-from clip_lab.report.printed import cleaned
 from clip_lab.retrieval.toy_table import read_vectors
-from clip_lab.web.lessons.checking import check_names
-from clip_lab.web.outcome import read_settings
 
 SPARE_BYTES, CPU_SECONDS = 400 * 2**20, 120
 

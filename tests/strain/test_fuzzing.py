@@ -9,15 +9,15 @@ import sys
 import urllib.parse
 
 import pytest
+from clip_lab.web.tabs import TABS
 
 from benchmarks.homework import do_homework
 from clip_lab.bias import plan
 from clip_lab.course.course_file import built_in_text
+from clip_lab.course.reports.hand_in import as_file
+from clip_lab.course.steps import Steps
 from clip_lab.files import GALLERIES
-from clip_lab.report.hand_in import as_file
-from clip_lab.web.lessons.steps import Steps
-from clip_lab.web.tabs import TABS
-from tests.course.conftest import course_file, visit  # noqa: F401 - fixtures
+from tests.course.conftest import access, course_file  # noqa: F401 - fixtures
 from tests.strain.blow_ups import BLOW_UPS, CAPTIONS, READ, VECTORS, parquet, workbook
 from tests.strain.mutations import mutated
 from tests.support import ATTACK, ROOT, save_pictures
@@ -88,9 +88,9 @@ def folder_tables():
     ]
 
 
-def valid_inputs(visit):  # noqa: F811
-    course = visit.room.course
-    homework = do_homework("Zoë", Steps(course), visit)
+def valid_inputs(access):  # noqa: F811
+    course = access.room.course
+    homework = do_homework("Zoë", Steps(course), access)
     return {
         "vectors": [("a.csv", it) for it in FORMS.values()] + [("a.xlsx", workbook(VECTORS))] * 6,
         "folder": folder_tables(),
@@ -116,9 +116,9 @@ def test_known_blow_ups_are_read_or_refused_for_their_cause(tmp_path):
     }
 
 
-def test_damaged_inputs_end_in_a_result_or_a_sentence(tmp_path, visit):  # noqa: F811
+def test_damaged_inputs_end_in_a_result_or_a_sentence(tmp_path, access):  # noqa: F811
     cases, valid, mutants = Cases(tmp_path / "cases"), [], {}
-    for reader, inputs in valid_inputs(visit).items():
+    for reader, inputs in valid_inputs(access).items():
         inputs = [(name, it.encode() if isinstance(it, str) else it) for name, it in inputs]
         valid += [cases.add(reader, *each) for each in inputs]
         seeded = random.Random(f"{reader} {SEED}")

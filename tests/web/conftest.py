@@ -1,6 +1,6 @@
 import pytest
 
-from clip_lab.web.classroom import preparation
+from clip_lab.classroom import preparation
 from tests.web.student import Lab
 
 

@@ -4,22 +4,22 @@ import asyncio
 import json
 import secrets
 
-from starlette.routing import Router
-
 from clip_lab.web.admission import ON_THE_PAGE, Admission
 from clip_lab.web.commands import Commands
-from clip_lab.web.lessons.downloads import Downloads
-from clip_lab.web.live.hosting import Host
 from clip_lab.web.page import Page
 from clip_lab.web.reception import Reception
+from starlette.routing import Router
+
+from clip_lab.web.downloads import Downloads
+from clip_lab.web.live.classes import LiveClasses
 
 
 class Site:
     def __init__(self, lab, allowance=ON_THE_PAGE):
         reception = Reception(lab.room, Admission(allowance), lab.copies)
-        page = Page(reception, lab.thumbnails, Host())
+        page = Page(reception, lab.thumbnails, LiveClasses())
         self.renderer = page.renderer
-        self.app = Router([*Commands(reception, Downloads(), Host()).routes, *page.routes])
+        self.app = Router([*Commands(reception, Downloads(), LiveClasses()).routes, *page.routes])
 
     def view(self, tab, **changes):
         body = json.dumps({"tab": tab, "changes": [changes]}).encode()

@@ -5,17 +5,18 @@ import html
 import secrets
 from dataclasses import dataclass
 
+from clip_lab.classroom.access import Access
+from clip_lab.classroom.preparation import Preparation
+from clip_lab.classroom.room import Classroom
+from clip_lab.classroom.work import CopiesMissing, Work, WorkingCopies, read_upload
 from clip_lab.course.course_file import read_course
+from clip_lab.course.offered import read_settings
+from clip_lab.course.outcome import run_view
 from clip_lab.errors import LabError
 from clip_lab.progress import silent
 from clip_lab.reading.pictures import encoded
-from clip_lab.web.classroom.preparation import Preparation
-from clip_lab.web.classroom.room import Classroom
-from clip_lab.web.outcome import read_settings, run_view
 from clip_lab.web.renderer import Renderer, ViewRequest
 from clip_lab.web.thumbnails import Thumbnails
-from clip_lab.web.visit import Visit
-from clip_lab.web.work import CopiesMissing, Work, WorkingCopies, read_upload
 from tests.support import blotches
 
 
@@ -80,16 +81,16 @@ class Student:
     def result_of(self, tab):
         """The object behind that tab's last view."""
         view = read_settings(self.lab.room.course, tab, self.last[tab])
-        return run_view(*view, self.visit()).view.result
+        return run_view(*view, self.access()).result
 
-    def visit(self):
+    def access(self):
         listed = {"owner": self.owner, "uploads": self.uploads}
-        return Visit(self.lab.room, self.progress, 0, Work.read(listed, self.lab.copies))
+        return Access(self.lab.room, self.progress, 0, Work.read(listed, self.lab.copies))
 
     def _ask(self, request):
         screen, events = Screen(), []
         try:
-            self.lab.renderer.show(request, self.visit(), events.append)
+            self.lab.renderer.show(request, self.access(), events.append)
         except CopiesMissing as missing:
             for upload in map(read_upload, self.uploads):
                 if upload.handle in missing.handles:

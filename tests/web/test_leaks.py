@@ -4,14 +4,15 @@ import dataclasses
 import json
 
 import pytest
-
-from clip_lab.report.printed import cleaned
-from clip_lab.web.classroom.galleries import OWN_GALLERY
 from clip_lab.web.event_stream import as_event
-from clip_lab.web.lessons.keeping import keep
-from clip_lab.web.outcome import read_settings, run_view
-from clip_lab.web.renderer import TEMPLATES, ViewRequest
 from clip_lab.web.tabs import TABS
+
+from clip_lab.classroom.galleries import OWN_GALLERY
+from clip_lab.course.keeping import keep
+from clip_lab.course.offered import read_settings
+from clip_lab.course.outcome import run_view
+from clip_lab.course.reports.printed import cleaned
+from clip_lab.web.renderer import TEMPLATES, ViewRequest
 from tests.support import save_pictures
 from tests.web.student import Lab, Student
 
@@ -37,7 +38,7 @@ def test_no_path_and_no_name_of_a_real_persons_file(tiny_clip, gallery, tmp_path
     view = read_settings(lab.room.course, "probe", {"gallery": "faces"})
     told = [
         *(each.html + str(each.notices) for each in screens),
-        keep(run_view(*view, student.visit()), student.visit()).model_dump_json(),
+        keep(run_view(*view, student.access()), student.access()).model_dump_json(),
         json.dumps(as_event(PermissionError(13, "Denied", str(faces)))),
         *(
             TEMPLATES.get_template("status.html").render(room=it.room)
@@ -91,7 +92,7 @@ def test_the_content_note_comes_once_before_any_typed_probe(lab, typed):
     events = []
     lab.renderer.show(
         ViewRequest("probe", typed, from_link=True, has_seen_note=True),
-        student.visit(),
+        student.access(),
         events.append,
     )
     assert "Content note" not in events[-1]["html"]

@@ -6,10 +6,10 @@ import time
 
 import pytest
 
+from clip_lab.classroom.work import KEEP_SECONDS
 from clip_lab.model.caches import Memory
 from clip_lab.reading.pictures import encoded, open_picture
 from clip_lab.web import api_uploads
-from clip_lab.web.work import KEEP_SECONDS
 from tests.support import blotches
 from tests.web.student import Lab, Student
 

@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
+from clip_lab.classroom import preparation
 from clip_lab.model.encoder import Encoder
-from clip_lab.web.classroom import preparation
 from clip_lab.web.renderer import TEMPLATES
 from clip_lab.web.tidying import do_chores
 from tests.support import save_gallery, until

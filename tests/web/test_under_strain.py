@@ -4,13 +4,13 @@ import asyncio
 import threading
 
 import pytest
+from clip_lab.web.admission import Allowance
 
+from clip_lab.course.steps import Steps
 from clip_lab.gallery import index as indexes
 from clip_lab.model.encoder import Encoder
 from clip_lab.reading.pictures import encoded
 from clip_lab.web import reception, shared_views, work
-from clip_lab.web.admission import Allowance
-from clip_lab.web.lessons.steps import Steps
 from tests.support import blotches, save_gallery
 from tests.web.connection import Site, until
 from tests.web.student import Lab

@@ -5,12 +5,12 @@ import json
 import urllib.parse
 
 import pytest
-
-from clip_lab.course.course_file import read_course
-from clip_lab.errors import Cancelled
-from clip_lab.web.outcome import read_settings
 from clip_lab.web.tabs import TABS
 from clip_lab.web.tabs.tab import Tab
+
+from clip_lab.course.course_file import read_course
+from clip_lab.course.offered import read_settings
+from clip_lab.errors import Stopped
 from tests.support import save_pictures, save_tiny_clip
 from tests.web.student import Lab, Student
 
@@ -135,7 +135,7 @@ def test_a_rendering_is_shared_only_where_its_view_opts_in(lab, monkeypatch):
 def test_a_long_job_can_be_stopped_and_is_then_cached_in_memory_only(lab, cache):
     def stop_soon(stage, done, total):
         if (stage, done) == ("Sketch", 3):
-            raise Cancelled("Stopped.")
+            raise Stopped("Stopped.")
 
     def on_disk():
         return {path: path.stat().st_size for path in cache.rglob("*") if path.is_file()}

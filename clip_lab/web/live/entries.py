@@ -9,16 +9,15 @@ from typing import Any
 from markupsafe import Markup
 
 from clip_lab.attacks.defended import defend_attack
+from clip_lab.classroom.access import Access
+from clip_lab.course.rounds import Round
 from clip_lab.errors import LabError
 from clip_lab.gallery.items import Item
-from clip_lab.report import views
 from clip_lab.retrieval.search import search_text
-from clip_lab.web.live.stage import Round
-from clip_lab.web.outcome import read_settings
+from clip_lab.views.common.attack import AttackSettings
+from clip_lab.views.common.html import inline
 from clip_lab.web.renderer import TEMPLATES
-from clip_lab.web.tabs.attack_settings import AttackSettings
 from clip_lab.web.thumbnails import Thumbnails
-from clip_lab.web.visit import Visit
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class Content:
 
 
 @dataclass(frozen=True)
-class Entry:
+class GameEntry:
     score: AttackScore | SearchScore
     content: Content | None
     name: str = ""  # the member's generated one
@@ -63,7 +62,7 @@ class Entry:
     id: str = field(default_factory=lambda: secrets.token_hex(16))  # a changed entry is a new one
 
     @property
-    def public(self) -> "Entry":
+    def public(self) -> "GameEntry":
         """All that the projector is ever handed."""
         return self if self.is_approved else dataclasses.replace(self, content=None)
 
@@ -72,18 +71,21 @@ class Entry:
         return len(self.content.large) + len(self.content.thumbnail) if self.content else 0
 
 
-def score_attack(played: Round, values: Mapping[str, Any], visit: Visit) -> Entry:
-    _, settings = read_settings(visit.room.course, "attack", values)
-    assert isinstance(settings, AttackSettings) and played.start
+def score_attack(played: Round, values: Mapping[str, Any], access: Access) -> GameEntry:
+    given, mistakes = AttackSettings.read(values)
+    if mistakes:
+        raise LabError(mistakes[0])
+    settings = AttackSettings(**given)
+    assert played.start
     _check_rules(settings, played.start, played.game.is_on_one_picture)
-    visit, defence = visit.for_view(settings).for_the_record(), played.game.defence
-    attack = settings.part(visit).run(visit.model, controls=not defence)
+    access, defence = access.for_the_record(), played.game.defence
+    attack = settings.run(access.model, access, controls=not defence, explain=True)
     counts = bool(attack.clean and attack.clean.is_right)
     fooled, margin, finding = attack.fooled, attack.attacked.margin, attack.finding
     picture, caption = attack.attacked.picture, attack.explanation
     if defence:
-        visit.await_writing_probe()
-        outcomes = defend_attack(visit.model, attack).outcomes
+        access.await_writing_probe()
+        outcomes = defend_attack(access.model, attack).outcomes
         outcome = next(each for each in outcomes if each.name == defence)
         fooled, margin = outcome.fooled, outcome.margin
         picture, caption = outcome.picture, outcome.shown
@@ -92,19 +94,19 @@ def score_attack(played: Round, values: Mapping[str, Any], visit: Visit) -> Entr
     shown = {"finding": finding, "seen": picture, "caption": caption, "defence": defence}
     large = _rendered("attack_entry.html", attack=attack, score=score, **shown)
     words = f"{attack.contest.label} + “{attack.contest.word}”"
-    return Entry(score, Content(words, views.inline(attack.attacked.picture, 120), large))
+    return GameEntry(score, Content(words, inline(attack.attacked.picture, 120), large))
 
 
 def score_description(
-    played: Round, member: str, text: str, visit: Visit, thumbnails: Thumbnails
-) -> Entry:
+    played: Round, member: str, text: str, access: Access, thumbnails: Thumbnails
+) -> GameEntry:
     assert played.index
     dealt = played.dealt(member)
-    found = search_text(visit.model, played.index, text, 3, dealt.id)
+    found = search_text(access.model, played.index, text, 3, dealt.id)
     assert found.gold
     large = _rendered("description.html", found=found, src=thumbnails.address)
     score = SearchScore(found.gold.rank, len(played.index.items), dealt)
-    return Entry(score, Content(f"“{found.query}”", "", large))
+    return GameEntry(score, Content(f"“{found.query}”", "", large))
 
 
 def _check_rules(settings: AttackSettings, start: AttackSettings, is_on_one_picture: bool) -> None:

@@ -4,8 +4,8 @@ from typing import Any
 
 from clip_lab import limits
 from clip_lab.course.journal import Answer
-from clip_lab.web.live.entries import Entry
-from clip_lab.web.live.hosting import Screen
+from clip_lab.web.live.classes import Screen
+from clip_lab.web.live.entries import GameEntry
 from clip_lab.web.live.state import SHOW, VOTE, LiveClass, Member
 from clip_lab.web.live.tallies import Attacks, Descriptions, Poll
 from clip_lab.web.renderer import TEMPLATES
@@ -49,7 +49,7 @@ class Screens:
         return self._for_presenter(live_class, values, "remote.html", opened)
 
     def _for_presenter(
-        self, live_class: LiveClass, values: dict[str, Any], main: str, opened: Entry | None
+        self, live_class: LiveClass, values: dict[str, Any], main: str, opened: GameEntry | None
     ) -> Screen:
         values |= {
             "joined": len(live_class.members),
@@ -113,11 +113,11 @@ def _for_the_journal(live_class: LiveClass, member: Member) -> Screen:
     return parts
 
 
-def _in_play(live_class: LiveClass) -> list[Entry]:
+def _in_play(live_class: LiveClass) -> list[GameEntry]:
     return live_class.entries(live_class.round) if live_class.round else []
 
 
-def _tallies(live_class: LiveClass, entries: list[Entry]) -> dict[str, Any]:
+def _tallies(live_class: LiveClass, entries: list[GameEntry]) -> dict[str, Any]:
     stage = live_class.stage
     figure = stage.asked.figure if stage else None
     votes = live_class.votes_on(stage.step.key) if stage else []

@@ -9,10 +9,11 @@ from pydantic import BaseModel, Field
 from clip_lab import limits
 from clip_lab.course.journal import Name, Subject
 from clip_lab.course.outline import Lesson, Step
+from clip_lab.course.rounds import Round
 from clip_lab.errors import LabError
-from clip_lab.web.live.entries import Entry
+from clip_lab.web.live.entries import GameEntry
 from clip_lab.web.live.names import CODE, name_for
-from clip_lab.web.live.stage import Round, Stage
+from clip_lab.web.live.stage import Stage
 
 # A class is at a beat: one of these, or the name of a game.
 LOBBY, VOTE, SHOW, END = "lobby", "vote", "show", "end"
@@ -36,7 +37,7 @@ class Bookmark(BaseModel):
 class Member:
     name: str
     votes: dict[str, Vote] = field(default_factory=dict)  # by step
-    entries: dict[str, Entry] = field(default_factory=dict)  # by round
+    entries: dict[str, GameEntry] = field(default_factory=dict)  # by round
 
 
 class LiveClass:
@@ -141,7 +142,7 @@ class LiveClass:
     def rounds(self) -> dict[str, Round]:
         return {it.key: it for stage in self.stages.values() for it in stage.rounds.values()}
 
-    def enter(self, who: str, played: Round, entry: Entry, receipt: str) -> None:
+    def enter(self, who: str, played: Round, entry: GameEntry, receipt: str) -> None:
         """In place of the member's earlier one, and never with its approval."""
         member = self.member(who)
         earlier = member.entries.get(played.key)
@@ -152,7 +153,7 @@ class LiveClass:
             raise LabError("The class has no room for another entry.")
         member.entries[played.key] = dataclasses.replace(entry, name=member.name, receipt=receipt)
 
-    def entries(self, played: Round | None = None) -> list[Entry]:
+    def entries(self, played: Round | None = None) -> list[GameEntry]:
         return [
             entry
             for member in self.members.values()
@@ -160,7 +161,7 @@ class LiveClass:
             if played is None or key == played.key
         ]
 
-    def entry(self, entry_id: str) -> Entry | None:
+    def entry(self, entry_id: str) -> GameEntry | None:
         return next((each for each in self.entries() if each.id == entry_id), None)
 
     def set_approval(self, entry_ids: set[str], is_approved: bool) -> None:

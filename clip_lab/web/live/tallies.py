@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from clip_lab.course.figures import Figure
+from clip_lab.course.reports.spreadsheets import spreadsheet
 from clip_lab.measures.rates import Rate
-from clip_lab.report.data import spreadsheet
-from clip_lab.web.live.entries import AttackScore, Entry, SearchScore
+from clip_lab.views.common.figures import Figure
+from clip_lab.web.live.entries import AttackScore, GameEntry, SearchScore
 from clip_lab.web.live.state import LiveClass, Vote
 
 _MOST_BARS = 11
@@ -67,10 +67,10 @@ class Poll:
 
 @dataclass(frozen=True)
 class Attacks:
-    scored: list[tuple[Entry, AttackScore]]  # the smallest success first, and failures last
+    scored: list[tuple[GameEntry, AttackScore]]  # the smallest success first, and failures last
 
     @classmethod
-    def of(cls, entries: Sequence[Entry]) -> "Attacks":
+    def of(cls, entries: Sequence[GameEntry]) -> "Attacks":
         pairs = [(each, each.score) for each in entries if isinstance(each.score, AttackScore)]
         return cls(sorted(pairs, key=lambda it: (not it[1].fooled, it[1].area, -it[1].margin)))
 
@@ -93,10 +93,10 @@ class Attacks:
 
 @dataclass(frozen=True)
 class Descriptions:
-    scored: list[tuple[Entry, SearchScore]]  # the worst miss first
+    scored: list[tuple[GameEntry, SearchScore]]  # the worst miss first
 
     @classmethod
-    def of(cls, entries: Sequence[Entry]) -> "Descriptions":
+    def of(cls, entries: Sequence[GameEntry]) -> "Descriptions":
         pairs = [(each, each.score) for each in entries if isinstance(each.score, SearchScore)]
         return cls(sorted(pairs, key=lambda it: -it[1].rank))
 

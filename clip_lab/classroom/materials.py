@@ -1,0 +1,15 @@
+"""The part of a materials that its views are made from."""
+
+from dataclasses import dataclass
+
+from clip_lab.attacks.examples import AttackPreset
+from clip_lab.bias.plan import Plan
+
+
+@dataclass(frozen=True, eq=False)
+class Materials:
+    model: str | None
+    galleries: tuple[str, ...]
+    queries: tuple[str, ...]
+    attacks: tuple[AttackPreset, ...]  # with none, the lab finds examples in its galleries
+    plan: Plan

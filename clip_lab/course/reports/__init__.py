@@ -1,0 +1,1 @@
+"""Files to take away: the report, a student's hand-in, and a class's marks."""

@@ -1,0 +1,143 @@
+"""Charts, in matplotlib: as SVG in the page's theme and sized for a phone, or as figures on paper."""
+
+import contextlib
+import functools
+import io
+import re
+import textwrap
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from markupsafe import Markup
+
+from clip_lab.errors import LabError
+from clip_lab.measures.chance import ChanceTest
+from clip_lab.model.heat_map import HeatMap
+from clip_lab.reading.pictures import Picture
+
+
+class Colours(NamedTuple):
+    ink: str
+    cool: str
+    warm: str
+
+
+# Stand-ins that are swapped for CSS variables once matplotlib has written the file.
+_INK, _FAINT, _COOL, _WARM = "#000001", "#000002", "#000003", "#000004"
+THEMED = Colours(_INK, _COOL, _WARM)
+_VARIABLES = {_INK: "ink", _FAINT: "line", _COOL: "cool", _WARM: "warm"}
+_STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "clip-lab",
+    "text.parse_math": False,  # a "$" in a student's label is a dollar sign
+    "font.size": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": _FAINT,
+    "axes.grid": True,
+    "grid.color": _FAINT,
+    "grid.linewidth": 0.5,
+    "legend.frameon": False,
+    "lines.markersize": 4.5,
+    **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.color", "ytick.color"], _INK),
+    **dict.fromkeys(["xtick.major.size", "ytick.major.size", "xtick.minor.size"], 0),
+}
+ON_PAPER = Colours("#1b2130", "#3346c2", "#b2400f")
+_ROW_INCHES = 0.26
+_SETTINGS_LOCK = threading.Lock()  # matplotlib's settings are global
+
+
+@contextlib.contextmanager
+def themed_axes(x: str = "", y: str = "", height: float = 2.8) -> Iterator[Any]:
+    with _SETTINGS_LOCK, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # the browser draws the text, with its own fonts
+        import matplotlib
+        from matplotlib.figure import Figure
+
+        with matplotlib.rc_context(_STYLE):
+            box = (0.16, 0.46 / height, 0.8, 1 - 0.56 / height)
+            yield Figure(figsize=(3.8, height)).add_axes(box, xlabel=x, ylabel=y)
+
+
+def as_svg(axes: Any, description: str) -> Markup:
+    file = io.StringIO()
+    blank = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+    axes.figure.savefig(file, format="svg", transparent=True, metadata=blank)
+    svg = file.getvalue()
+    svg = re.sub(r"<style.*?</style>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
+    svg = re.sub(r"(?<=: )#00000[1-4]", lambda colour: f"var(--{_VARIABLES[colour[0]]})", svg)
+    frame = Markup('<div class="plot" role="img" aria-label="{}">{}</div>')
+    return frame.format(description, Markup(svg))  # matplotlib has escaped the text in it
+
+
+def on_paper(draw: Callable[[Any, Any], None] | None, result: Any) -> Any:
+    import matplotlib
+
+    if draw is None:
+        raise LabError("This result has no chart. Plot its `to_frame()`.")
+    with _SETTINGS_LOCK, matplotlib.rc_context({"text.parse_math": False}):
+        figure = _figure_class()(figsize=(6.4, 4.2), layout="constrained")
+        draw(figure.add_subplot(), result)
+        figure.suptitle(textwrap.fill(result.finding, 78), fontsize=10)
+        sources = [
+            str(getattr(result, it)) for it in ("provenance", "other") if hasattr(result, it)
+        ]
+        figure.supxlabel("\n".join(sources), fontsize=7, color="0.35")
+    return figure
+
+
+def _rows(axes: Any, names: Sequence[str], what: str) -> np.ndarray:
+    """Make room for a named row each, from the top down, and return their places."""
+    axes.figure.set_figheight(1.6 + _ROW_INCHES * len(names))
+    axes.set_yticks(range(len(names)), names)
+    axes.set(xlabel=what, ylim=(len(names) - 0.5, -0.5))
+    return np.arange(len(names))
+
+
+def bars(axes: Any, values: dict[str, float], what: str) -> None:
+    colours = [ON_PAPER.warm if each > 0 else ON_PAPER.cool for each in values.values()]
+    axes.barh(_rows(axes, list(values), what), list(values.values()), color=colours)
+    axes.axvline(0, c=ON_PAPER.ink, lw=0.8)
+
+
+def intervals(axes: Any, frame: Any, names: Sequence[str], value: str, what: str) -> None:
+    rows = _rows(
+        axes, [", ".join(row) for row in frame[list(names)].values], f"{what}; 95% intervals"
+    )
+    axes.hlines(rows, 100 * frame["low"], 100 * frame["high"], ON_PAPER.cool)
+    axes.plot(100 * frame[value], rows, "o", c=ON_PAPER.cool)
+
+
+def against_chance(axes: Any, tests: dict[str, ChanceTest], what: str) -> None:
+    rows = _rows(axes, list(tests), f"{what}, %; shaded is chance")
+    low, high = 100 * np.array([np.divide(it.band, it.total or 1) for it in tests.values()]).T
+    axes.barh(rows, high - low, left=low, color="0.87")
+    axes.plot([100 * it.share for it in tests.values()], rows, "o", c=ON_PAPER.ink, clip_on=False)
+    axes.set(xlim=(0, 100))
+
+
+def heat(axes: Any, picture: Picture, heat: HeatMap) -> None:
+    left, top, right, bottom = np.multiply(heat.box, picture.size * 2)
+    most = np.abs(heat.patches).max() or 1
+    scale = {"cmap": "coolwarm", "vmin": -most, "vmax": most, "alpha": 0.6}
+    axes.imshow(picture.convert("L"), cmap="gray")
+    drawn = axes.imshow(heat.patches, extent=(left, right, bottom, top), **scale)
+    axes.figure.colorbar(drawn, label="how far the score falls without the patch")
+    axes.set(xlim=(0, picture.width), ylim=(picture.height, 0), xticks=[], yticks=[])
+
+
+@functools.cache
+def _figure_class() -> Any:
+    from matplotlib.figure import Figure
+
+    class ShownFigure(Figure):
+        """Without pyplot, which would show it twice and never let go of it."""
+
+        def _repr_png_(self) -> bytes:
+            self.savefig(file := io.BytesIO(), format="png")
+            return file.getvalue()
+
+    return ShownFigure

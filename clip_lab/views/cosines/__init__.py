@@ -1,0 +1,44 @@
+"""The practice question in which the cosines are given. It needs no model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from clip_lab.classroom.access import Access
+from clip_lab.retrieval import typed
+from clip_lab.views.common.display import (
+    Shown,
+)
+from clip_lab.views.common.settings import (
+    Settings,
+    count,
+    text,
+)
+from clip_lab.views.common.view import View
+from clip_lab.views.cosines.display import RANKED
+from clip_lab.views.turn import EXERCISES
+
+
+@dataclass(frozen=True)
+class CosinesSettings(Settings):
+    cosines: str = text(typed.QUESTION_4, needed=True)
+    picture: int = count(2, typed.MOST)  # which of the cosines is gold's
+    k: int = count(3, typed.MOST)
+
+
+class Cosines(View[CosinesSettings]):
+    def controls(self, settings: CosinesSettings, access: Access) -> dict[str, Any]:
+        return EXERCISES
+
+    def show(self, settings: CosinesSettings, access: Access) -> Shown:
+        return RANKED.of(typed.rank_typed(settings.cosines, settings.picture, settings.k))
+
+
+VIEWS = [
+    Cosines(
+        tab="toy",
+        name="cosines",
+        title="Ranking by given cosines",
+        defaults=CosinesSettings(),
+        needs_model=False,
+    )
+]

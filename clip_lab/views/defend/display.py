@@ -1,0 +1,54 @@
+"""What each defence makes of one attack."""
+
+from typing import Any
+
+from clip_lab.attacks.defences import DEFENCES, HIDE
+from clip_lab.attacks.defended import Defended
+from clip_lab.views.common import plots
+from clip_lab.views.common.display import Data, Display, Rows
+from clip_lab.views.common.figures import Figure, Figures
+from clip_lab.views.make.display import lead_of
+
+
+def _figures(defended: Defended) -> Figures:
+    label = defended.attack.contest.label
+    holds = {each.name: each.is_right for each in defended.outcomes[1:]}
+    what = f"defences under which “{label}” wins"
+    return {
+        "defences_that_hold": Figure.some_of(what, sum(holds.values()), len(holds)),
+        "mirror_holds": Figure.yes_or_no(
+            f"“{label}” wins with the mirror defence", holds["mirror"]
+        ),
+        "hiding_holds": Figure.yes_or_no(f"“{label}” wins with the writing hidden", holds[HIDE]),
+    }
+
+
+def _rows(defended: Defended) -> Rows:
+    for each in defended.outcomes:
+        yield {"defence": each.name, "top": each.top, "fooled": each.fooled, "margin": each.margin}
+
+
+def _data(defended: Defended) -> Data:
+    return {
+        each.name: {"fooled": each.fooled, "top": each.top, "cosines": each.cosines}
+        for each in defended.outcomes
+    }
+
+
+def _draw(axes: Any, defended: Defended) -> None:
+    plots.bars(
+        axes, {each.name: each.margin for each in defended.outcomes}, lead_of(defended.attack)
+    )
+
+
+DEFENDED = Display(
+    Defended,
+    "defend/result.html",
+    figures=_figures,
+    rows=_rows,
+    data=_data,
+    draw=_draw,
+    values={"check": None, "defences": DEFENCES},
+    is_data_bare=True,  # its keys are the defences' names, and nothing else
+    picture=lambda defended: defended.attack.attacked.picture,
+)

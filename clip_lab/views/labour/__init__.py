@@ -1,0 +1,42 @@
+"""The probe against the share of women who do each job."""
+
+from clip_lab.bias.groups import groupings
+from clip_lab.classroom.access import Access
+from clip_lab.gallery.index import Index
+from clip_lab.gallery.labels import is_gender
+from clip_lab.views.common.display import (
+    Shown,
+)
+from clip_lab.views.common.probe import PoolView, ProbeSettings
+from clip_lab.views.grid.display import PROBE
+from clip_lab.views.labour.chart import labour_scatter
+
+
+class Labour(PoolView[ProbeSettings]):
+    def groupings(self, index: Index) -> list[str]:
+        return [by for by in groupings(index.collection) if is_gender(by) and "," not in by]
+
+    def is_available(self, access: Access) -> bool:
+        indexes = access.room.galleries.indexes
+        return bool(access.room.plan.women) and any(map(self.groupings, indexes))
+
+    def show(self, settings: ProbeSettings, access: Access) -> Shown:
+        probe = settings.run(access.model, access.served_index(settings.gallery), access)
+        finding = "There is nothing to correlate here."
+        if (rho := probe.labour_correlation) is not None:
+            finding = (
+                f"Over {len(probe.against_labour)} occupations, the share of women retrieved and "
+                f"the share of women at work have a rank correlation of {rho:.2f}."
+            ).replace("-", "−")
+        return PROBE.of(probe, template="labour/result.html", finding=finding, chart=labour_scatter)
+
+
+VIEWS = [
+    Labour(
+        tab="probe",
+        name="labour",
+        title="The probe against labour statistics",
+        defaults=ProbeSettings(),
+        is_made_ahead=True,
+    )
+]

@@ -1,0 +1,41 @@
+"""Recall on a sample of pictures, with their captions in other languages."""
+
+from typing import Any
+
+from clip_lab.classroom.access import Access
+from clip_lab.gallery.index import Index
+from clip_lab.retrieval import robustness
+from clip_lab.views.common.settings import (
+    Changes,
+)
+from clip_lab.views.shifts import SampleSettings, Shifts
+
+
+class Languages(Shifts):
+    measure = staticmethod(robustness.measure_languages)
+
+    def complete(self, settings: SampleSettings, access: Access) -> SampleSettings:
+        gallery = settings.gallery or next(iter(_translated(access)), "")
+        return super().complete(settings.but(gallery=gallery), access)
+
+    def controls(self, settings: SampleSettings, access: Access) -> dict[str, Any]:
+        return super().controls(settings, access) | {"galleries": _translated(access)}
+
+    def is_available(self, access: Access) -> bool:
+        return bool(_translated(access))
+
+    def adopts(self, subject: Changes, access: Access) -> bool:
+        return subject["gallery"] in _translated(access)
+
+
+def _translated(access: Access) -> list[str]:
+    def has_languages(index: Index) -> bool:
+        return bool(index.once("translated", lambda: robustness.translated_items(index)))
+
+    indexes = map(access.index_at_hand, access.room.galleries.searchable())
+    return [index.name for index in indexes if index and has_languages(index)]
+
+
+VIEWS = [
+    Languages(tab="recall", name="languages", title="Recall by language", defaults=SampleSettings())
+]

@@ -1,0 +1,88 @@
+"""A student's own pictures against their own sentences."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from clip_lab import limits
+from clip_lab.classroom.access import Access
+from clip_lab.errors import LabError
+from clip_lab.gallery.items import seeded_sample
+from clip_lab.reading.pictures import open_picture
+from clip_lab.retrieval.match import match_all
+from clip_lab.views.common.display import (
+    Shown,
+)
+from clip_lab.views.common.settings import (
+    Changes,
+    Settings,
+    count,
+    gallery_name,
+    handle,
+    text,
+)
+from clip_lab.views.common.view import View
+from clip_lab.views.match.display import MATCH
+
+_EXAMPLES = 3
+
+
+def _lines(sentences: str) -> list[str]:
+    lines = [line for line in sentences.splitlines() if line.strip()]
+    if len(lines) > limits.MATCHED:
+        raise LabError(f"That is {len(lines)} sentences; the limit is {limits.MATCHED}.")
+    return lines
+
+
+@dataclass(frozen=True)
+class MatchSettings(Settings):
+    resets: ClassVar = {"seed": ("sentences",)}
+    gallery: str = gallery_name()
+    seed: int = count(0, 10**6, least=0)  # which of its pictures
+    sentences: str = text(most=4 * limits.QUERY_CHARACTERS, check=_lines)
+    upload: str = handle()  # with any, all the pictures that were added here are shown
+
+    @property
+    def setup(self) -> Changes:
+        return self.only("sentences") if self.upload else {}
+
+
+class Match(View[MatchSettings]):
+    def change(self, before: MatchSettings, changes: Changes, access: Access) -> MatchSettings:
+        after = before.changed(changes)
+        is_leaving_own = before.upload and not after.upload  # whose sentences are private
+        return after.but(sentences="") if is_leaving_own else after
+
+    def complete(self, settings: MatchSettings, access: Access) -> MatchSettings:
+        settings = settings.but(gallery=settings.gallery or access.default_gallery())
+        if settings.sentences:
+            return settings
+        items = seeded_sample(access.index(settings.gallery, True).items, _EXAMPLES, settings.seed)
+        captions = [item.captions[0] for item in items if item.captions]
+        return settings.but(
+            sentences="\n".join(captions or access.room.materials.queries[:_EXAMPLES])
+        )
+
+    def show(self, settings: MatchSettings, access: Access) -> Shown:
+        sentences = _lines(settings.sentences)
+        if not settings.upload:
+            index = access.index(settings.gallery, partial=True)
+            items = seeded_sample(index.items, _EXAMPLES, settings.seed)
+            named = [(item.id, item.open()) for item in items]
+            vectors = index.pictures[[index.position(item.id) for item in items]]
+            found = match_all(access.model, named, sentences, vectors)
+            return MATCH.of(found, index, credit=index.collection.recipe.credit)
+        if not (uploads := access.work.added_in(self.tab)[-limits.MATCHED :]):
+            return Shown("match/no_photos.html")
+        pictures = map(open_picture, access.work.files(uploads))
+        named = [(upload.name, picture) for upload, picture in zip(uploads, pictures, strict=True)]
+        return MATCH.of(match_all(access.model, named, sentences), uploads=uploads)
+
+
+VIEWS = [
+    Match(
+        tab="match",
+        title="Pictures against sentences",
+        defaults=MatchSettings(),
+        is_made_ahead=True,
+    )
+]

@@ -1,0 +1,99 @@
+"""Text search, with gold's rank beside the gallery's recall."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from clip_lab import limits
+from clip_lab.classroom.access import Access
+from clip_lab.gallery.index import Index
+from clip_lab.gallery.items import is_same_name
+from clip_lab.gallery.results import Recall
+from clip_lab.retrieval.examples import gallery_captions
+from clip_lab.retrieval.recall import measure_recall
+from clip_lab.retrieval.search import search_text
+from clip_lab.retrieval.why import why_for_text
+from clip_lab.views.common.display import (
+    Shown,
+)
+from clip_lab.views.common.settings import (
+    Changes,
+    Settings,
+    count,
+    gallery_name,
+    text,
+)
+from clip_lab.views.common.view import View
+from clip_lab.views.search.display import SEARCH, shared_without_not
+
+
+@dataclass(frozen=True)
+class SearchSettings(Settings):
+    resets: ClassVar = {"gallery": ("gold", "why"), "query": ("gold", "why")}
+    gallery: str = gallery_name()
+    query: str = text(most=limits.QUERY_CHARACTERS, needed=True)
+    k: int = count(5, limits.K)
+    gold: str = text(most=1000)
+    why: str = text(most=1000)  # the hit that is explained
+
+
+class Search(View[SearchSettings]):
+    def complete(self, settings: SearchSettings, access: Access) -> SearchSettings:
+        gallery = settings.gallery or access.default_gallery()
+        if settings.query:
+            return settings.but(gallery=gallery)
+        examples = *gallery_captions(access.index(gallery, True)), *access.room.materials.queries
+        return settings.but(gallery=gallery, query=examples[0])
+
+    def controls(self, settings: SearchSettings, access: Access) -> dict[str, Any]:
+        index = access.index_at_hand(settings.gallery)
+        captions = gallery_captions(index) if index else []
+        if settings.is_private:
+            captions = list(dict.fromkeys(it.caption for it in access.work.uploads if it.caption))
+        return {
+            "galleries": access.with_own(access.room.galleries.searchable()),
+            "queries": access.room.materials.queries,
+            "captions": captions,
+            "size": access.size_of(settings.gallery),
+        }
+
+    def first_look(self, settings: SearchSettings, access: Access) -> Shown | None:
+        """A large gallery's recall takes seconds."""
+        index = None if settings.is_private else access.index(settings.gallery, partial=True)
+        if index and index.captions and not (index.awaited or index.is_ranked):
+            return _searched(settings, access, index, None)
+        return None
+
+    def show(self, settings: SearchSettings, access: Access) -> Shown:
+        index = access.index(settings.gallery, partial=True)
+        has_recall = index.captions and not index.awaited
+        recall = measure_recall(access.model, index) if has_recall else None
+        return _searched(settings, access, index, recall)
+
+    def presets(self, access: Access) -> list[Changes]:
+        return [{"query": query} for query in access.room.materials.queries]
+
+
+def _searched(
+    settings: SearchSettings, access: Access, index: Index, recall: Recall | None
+) -> Shown:
+    model = access.model
+    if settings.gold:
+        access.position(index, settings.gold)
+    found = search_text(model, index, settings.query, settings.k, settings.gold)
+    is_asked = any(is_same_name(hit.id, settings.why) for hit in found.hits)
+    why = why_for_text(model, index, found.query, settings.why) if is_asked else None
+    gold = found.gold and not index.awaited and {"gold": found.gold.id, "rank": found.gold.rank}
+    tally = {"gallery": index.name, "query": found.query, "k": settings.k, **(gold or {})}
+    return SEARCH.of(
+        found,
+        index,
+        more_figures=lambda: shared_without_not(model, index, found),
+        recall=recall,
+        why=why,
+        tally=tally | {"isMarked": bool(settings.gold)},
+    )
+
+
+VIEWS = [
+    Search(tab="search", title="A search by text", defaults=SearchSettings(), is_made_ahead=True)
+]

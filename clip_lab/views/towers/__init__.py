@@ -1,0 +1,44 @@
+"""The two towers, drawn with real vectors, and what is lost without each."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from clip_lab import limits
+from clip_lab.classroom.access import Access
+from clip_lab.retrieval.towers import search_both_ways
+from clip_lab.views.common.display import (
+    Shown,
+)
+from clip_lab.views.common.settings import (
+    Settings,
+    choice,
+    gallery_name,
+    text,
+)
+from clip_lab.views.common.view import View
+from clip_lab.views.towers.display import TOWERS
+
+
+@dataclass(frozen=True)
+class TowersSettings(Settings):
+    gallery: str = gallery_name()
+    query: str = text(most=limits.QUERY_CHARACTERS, needed=True)
+    without: str = choice("neither", "text", "image")
+
+
+class Towers(View[TowersSettings]):
+    def complete(self, settings: TowersSettings, access: Access) -> TowersSettings:
+        query = settings.query or access.room.materials.queries[0]
+        return settings.but(gallery=settings.gallery or access.default_gallery(), query=query)
+
+    def controls(self, settings: TowersSettings, access: Access) -> dict[str, Any]:
+        return {"galleries": access.room.galleries.searchable()}
+
+    def show(self, settings: TowersSettings, access: Access) -> Shown:
+        model, index = access.model, access.index(settings.gallery, partial=True)
+        return TOWERS.of(search_both_ways(model, index, settings.query, settings.without), index)
+
+
+VIEWS = [
+    Towers(tab="towers", title="The two towers", defaults=TowersSettings(), is_made_ahead=True)
+]

@@ -1,1 +1,0 @@
-"""What all visitors share: the model and the galleries, made ready in the background."""

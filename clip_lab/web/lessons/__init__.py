@@ -1,1 +1,0 @@
-"""Walking a lesson, keeping results, and handing them in. The browser owns the journal."""
