@@ -11,7 +11,7 @@ from clip_lab.errors import LabError
 from clip_lab.gallery.labels import column_name
 from clip_lab.gallery.layouts import LAYOUTS
 from clip_lab.gallery.layouts.folder import NAMES_NO_PICTURE, Entry, Folder, Table
-from clip_lab.gallery.matching import bare_name, item_id, some, stem, suffix
+from clip_lab.gallery.matching import bare_name, encoding_notes, item_id, some, stem, suffix
 from clip_lab.gallery.recipes import Recipe
 from clip_lab.reading.toml_file import suggestion
 
@@ -51,6 +51,7 @@ def describe(folder: Folder) -> Descriptions:
         why = folder.passed_over.get(folder.recipe.table, "The folder has no such file.")
         raise LabError(f"{folder.recipe.table} cannot be the table. {why}")
     _check_named_columns(folder)
+    folder.notes += encoding_notes(folder.encodings)
     columns = {name for rows in described.values() for row in rows for name in row.attributes}
     is_celeba = "male" in columns and len(columns & _CELEBA) > 1
     return Descriptions(

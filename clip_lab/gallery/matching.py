@@ -6,10 +6,11 @@ import re
 import unicodedata
 import urllib.parse
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 
 from clip_lab.errors import LabError
 from clip_lab.gallery.labels import label_key
+from clip_lab.reading.text_files import UTF_8
 
 
 def item_id(name: str) -> str:
@@ -124,6 +125,15 @@ def _only(fits: list[str], written: str, where: str) -> str | None:
 def _ends_alike(one: str, other: str) -> bool:
     shorter, longer = sorted((one, other), key=len)
     return not shorter or f"/{longer}".endswith(f"/{shorter}")
+
+
+def encoding_notes(encodings: Mapping[str, str]) -> list[str]:
+    """From each file's encoding. A Cyrillic or Mac one passes for Windows-1252."""
+    return [
+        f"Read as {encoding}: {some(name for name, it in encodings.items() if it == encoding)}. "
+        "If letters come out wrong, save as UTF-8."
+        for encoding in sorted(set(encodings.values()) - {UTF_8})
+    ]
 
 
 def some(names: Iterable[str]) -> str:

@@ -21,7 +21,7 @@ from clip_lab.gallery import catalogue
 from clip_lab.gallery.catalogue import Catalogue
 from clip_lab.gallery.items import Collection, Item, Skipped
 from clip_lab.gallery.layouts import sub_folders
-from clip_lab.gallery.matching import suffix
+from clip_lab.gallery.matching import encoding_notes, suffix
 from clip_lab.gallery.parquet_samples import parquet_picture, parquet_samples
 from clip_lab.gallery.recipes import SHARDS, Recipe
 from clip_lab.gallery.rows import Columns, Row, joined, table_to_collection
@@ -29,7 +29,7 @@ from clip_lab.gallery.sampling import sampled
 from clip_lab.gallery.tar_samples import tar_samples
 from clip_lab.progress import Progress
 from clip_lab.reading.pictures import Picture, file_key, open_picture
-from clip_lab.reading.text_files import read_text
+from clip_lab.reading.text_files import decode, read_bytes
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,13 @@ def load_shards(
     # img2dataset puts a table without pictures beside each tar.
     tables_of_tars = {f"{name[:-4]}.parquet" for name in files if suffix(name) == ".tar"}
     files = [it for it in files if it not in tables_of_tars and not _BOOKKEEPING.fullmatch(it)]
-    shards = _with_surroundings(folder, files)
+    class_lists = {
+        name: decode(read_bytes(folder / name, limits.SIDECAR_BYTES), name)
+        for name in files
+        if posixpath.basename(name) in _CLASS_LISTS
+    }
+    shards = _with_surroundings(files, {name: text for name, (text, _) in class_lists.items()})
+    notes = encoding_notes({name: encoding for name, (_, encoding) in class_lists.items()})
     stamps = [_stamp(folder, shard) for shard in shards]
 
     def all_together() -> pa.Table:
@@ -80,23 +86,19 @@ def load_shards(
         recipe,
         Catalogue(table, functools.partial(_open, folder), about["columns"], stamp),
         skipped,
-        [empty] * bool(about["empty"]) + about["notes"],
+        [empty] * bool(about["empty"]) + about["notes"] + notes,
         unread,
         captions_from="the shards",
     )
     return sampled(whole)
 
 
-def _with_surroundings(folder: Path, files: Sequence[str]) -> list[_Shard]:
+def _with_surroundings(files: Sequence[str], class_lists: dict[str, str]) -> list[_Shard]:
     """A shard's path may say which split it is, and a file above it what its classes are called."""
     splits = {
         name: "".join(_SPLIT.findall(name.lower())[:1]) for name in files if suffix(name) in SHARDS
     }
-    classes = {
-        posixpath.dirname(name): _classes_in(folder / name)
-        for name in files
-        if posixpath.basename(name) in _CLASS_LISTS
-    }
+    classes = {posixpath.dirname(name): _classes_in(text) for name, text in class_lists.items()}
 
     def classes_for(name: str) -> dict[str, str]:
         above = [place for place in classes if name.startswith(place and f"{place}/")]
@@ -108,9 +110,9 @@ def _with_surroundings(folder: Path, files: Sequence[str]) -> list[_Shard]:
     ]
 
 
-def _classes_in(path: Path) -> dict[str, str]:
+def _classes_in(text: str) -> dict[str, str]:
     """Lines count from 0, unless each starts with its own number."""
-    lines = read_text(path, limits.SIDECAR_BYTES).rstrip().splitlines()
+    lines = text.rstrip().splitlines()
     numbered = [found.groups() for line in lines if (found := re.fullmatch(r"(\d+)\s+(.+)", line))]
     if len(numbered) == len(lines):
         return {str(int(number[:9])): name for number, name in numbered}
@@ -139,6 +141,7 @@ def _listing(recipe: Recipe, folder: Path, shard: _Shard) -> pa.Table:
     """What comes before any damage is kept."""
     pictures, records, places, skipped, empty = [], [], dict[str, str](), list[Skipped](), 0
     read = tar_samples if suffix(shard.name) == ".tar" else parquet_samples
+    encodings: dict[str, str] = {}
 
     def skip(part: Skipped) -> None:
         skipped.append(Skipped(f"{shard.name}: {part.id}", part.reason))
@@ -150,6 +153,7 @@ def _listing(recipe: Recipe, folder: Path, shard: _Shard) -> pa.Table:
             if sample.content:
                 pictures.append(Item(sample.name, file_key(sample.content), _not_yet))
                 records.append(sample.cells)
+                encodings |= {f"{shard.name}/{file}": it for file, it in sample.encodings.items()}
                 places.setdefault(pictures[-1].key, json.dumps([shard.name, *sample.place]))
     except _READ_ERRORS as error:
         kept = f" {len(pictures):,} of its pictures are used." if pictures else ""
@@ -171,7 +175,8 @@ def _listing(recipe: Recipe, folder: Path, shard: _Shard) -> pa.Table:
         found = table_to_collection(recipe, pictures, records, named)
     except LabError as error:
         raise LabError(f"{shard.name}: {error}") from error
-    about = {"columns": found.columns, "notes": found.notes, "empty": empty}
+    notes = [*found.notes, *encoding_notes(encodings)]
+    about = {"columns": found.columns, "notes": notes, "empty": empty}
     about["skipped"] = list(map(dataclasses.astuple, skipped))
     return catalogue.with_about(catalogue.table_of(found, places), about)
 

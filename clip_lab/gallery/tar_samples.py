@@ -14,7 +14,7 @@ from clip_lab.gallery.items import Skipped
 from clip_lab.gallery.matching import item_id, suffix
 from clip_lab.reading.json_text import parse_json
 from clip_lab.reading.pictures import SUFFIXES
-from clip_lab.reading.text_files import as_text
+from clip_lab.reading.text_files import decode
 
 _DESCRIBING = (".txt", ".caption", ".cap", ".cls", ".json")
 _Key = tuple[str, int]  # a sample's name, and the part of the tar that it is in
@@ -26,6 +26,7 @@ class Sample:
     content: bytes  # empty where there is no picture, as after a download that failed
     place: list[Any]  # what it takes to find the picture again
     cells: dict[str, Any]
+    encodings: dict[str, str] = field(default_factory=dict)  # by file
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,11 @@ def tar_samples(path: Path, kind: str, skip: Callable[[Skipped], None]) -> Itera
     with path.open("rb") as file:
         members, damage = _members(path, file, skip)
         for (name, _), parts in _paired(members, skip).items():
-            cells: dict[str, Any] = {}
+            cells, encodings = dict[str, Any](), dict[str, str]()
             for member in parts.descriptions:
                 try:
-                    cells = _with_cells_of(member, name, file, cells)
+                    text, encodings[member.name] = _text_of(file, member)
+                    cells = _with_cells_of(member, name, text, cells)
                 except (LabError, ValueError, RecursionError) as error:
                     skip(Skipped(member.name, f"It cannot be read: {first_line(error)}."))
             if "caption" in cells:
@@ -77,7 +79,7 @@ def tar_samples(path: Path, kind: str, skip: Callable[[Skipped], None]) -> Itera
             for other in (each for each in parts.pictures if each is not chosen):
                 skip(Skipped(other.name, "Its sample has another picture; image= chooses one."))
             content = _read(file, chosen, limits.FILE_BYTES + 1)
-            yield Sample(name, content, [chosen.offset, len(content)], cells)
+            yield Sample(name, content, [chosen.offset, len(content)], cells, encodings)
     if damage:
         raise tarfile.ReadError(damage)
 
@@ -156,12 +158,16 @@ def _paired(members: list[_Member], skip: Callable[[Skipped], None]) -> dict[_Ke
     return samples
 
 
-def _with_cells_of(
-    member: _Member, sample: str, file: BinaryIO, cells: dict[str, Any]
-) -> dict[str, Any]:
+def _text_of(file: BinaryIO, member: _Member) -> tuple[str, str]:
     if member.size > limits.SIDECAR_BYTES:
         raise LabError(f"it is larger than {limits.SIDECAR_BYTES // 2**20} MB")
-    text, kind = as_text(_read(file, member, member.size), "it"), suffix(member.name)
+    return decode(_read(file, member, member.size), "it")
+
+
+def _with_cells_of(
+    member: _Member, sample: str, text: str, cells: dict[str, Any]
+) -> dict[str, Any]:
+    kind = suffix(member.name)
     if kind == ".json":
         value = parse_json(text, "it", limits.SIDECAR_VALUES)
         return (value if isinstance(value, dict) else {"caption": value}) | cells

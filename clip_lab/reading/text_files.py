@@ -1,28 +1,22 @@
 """A file that a person saved -> its bytes or its text, never more of it than a limit."""
 
-import codecs
 import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import charset_normalizer
+
 from clip_lab.errors import LabError
 
-# What other encodings look like when read as Windows-1252.
-_NOT_WESTERN = "|".join(
-    [
-        r"[ÂÃ][\x80-\xbf]|â€",  # UTF-8 beside invalid bytes
-        r"[\xc0-\xff]{4}",  # Cyrillic or Greek
-        r"[a-z][ŽŸŠŒ‡ˆ‰ƒ˜]|Ÿ[a-z]",  # Mac Roman
-        r"[^\W\d_][³¹¿][a-z]",  # Central European
-    ]
-)
+UTF_8 = "UTF-8"
+_ENCODINGS = {"utf_8": UTF_8, "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 _PIECE_BYTES = 2**16
 _LINE = re.compile(r".*\n|.+")
 
 
 def read_text(path: Path, most_bytes: int) -> str:
-    return as_text(read_bytes(path, most_bytes), path.name)
+    return decode(read_bytes(path, most_bytes), path.name)[0]
 
 
 def read_bytes(path: Path, most: int) -> bytes:
@@ -45,31 +39,16 @@ def lines_of(text: str) -> Iterator[str]:
     return (found[0] for found in _LINE.finditer(text))
 
 
-def as_text(data: bytes, name: str) -> str:
-    """From UTF-8, UTF-16 or Windows-1252, with plain newlines."""
-    try:
-        text = _decode(data)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+def decode(data: bytes, name: str) -> tuple[str, str]:
+    """Its text, with plain newlines, and the name of its encoding."""
+    # With no sample to judge, the first encoding that fits wins. Judged by its looks, a sound
+    # "5€" in UTF-8 loses to "5â‚¬", and "café" in Windows-1252 to two Chinese characters.
+    match = charset_normalizer.from_bytes(
+        data, steps=1, chunk_size=0, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False
+    ).best()
+    text = str(match or "").replace("\ufeff", "").rstrip("\x1a\0")
+    if match is None or text.count("\0") > len(text) / 20:  # as in UTF-16 with no byte-order mark
         raise LabError(
-            f"{name}, row {line}: the text encoding is damaged, mixed or unknown. "
-            "Save the file as UTF-8."
-        ) from error
-    text = re.sub(r"(?<!\r)\r+\n", "\n", text).replace("\r", "\n")
-    return text.replace("\ufeff", "").rstrip("\x1a\0")
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16")
-    if data[:200].count(0) > len(data[:200]) / 4:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252")
-        if re.search(_NOT_WESTERN, text):
-            raise
-        return text
+            f"{name} is in a text encoding that is damaged or unknown. Save it as UTF-8."
+        )
+    return re.sub(r"(?<!\r)\r+\n", "\n", text).replace("\r", "\n"), _ENCODINGS[match.encoding]

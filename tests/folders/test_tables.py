@@ -7,6 +7,7 @@ import pytest
 from clip_lab.errors import LabError
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
+from clip_lab.reading.text_files import decode
 from tests.support import save_pictures
 
 CLEAN = 'file_name,caption,gender\na.jpg,"Crème, brûlée",Female\nsub/b é.png,A dog,Female\n'
@@ -36,9 +37,6 @@ def contents(collection):
 FORMS = {
     "clean": CLEAN,
     "bom": CLEAN.encode("utf-8-sig"),
-    "utf-16": TABBED.encode("utf-16"),
-    "utf-16 without a mark": CLEAN.encode("utf-16-le"),
-    "windows-1252": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "old mac newlines": CLEAN.replace("\n", "\r"),
     "semicolons": "sep=;\n" + TABBED.replace("\t", ";"),
     "title": "Class photos, 2026\nImage\n\n" + CLEAN,
@@ -60,6 +58,35 @@ FORMS = {
 def test_every_form_of_a_table_gives_the_clean_result(folder, form):
     collection = load(folder, {"metadata.csv": FORMS[form]})
     assert (contents(collection), collection.notes) == (EXPECTED, [])
+
+
+@pytest.mark.parametrize("encoding", ["UTF-16", "Windows-1252"])
+@pytest.mark.parametrize(
+    ("name", "text"), [("metadata.csv", CLEAN), ("a.json", json.dumps(ROWS, ensure_ascii=False))]
+)
+def test_index_names_a_table_that_is_not_utf_8(folder, run, name, text, encoding):
+    assert contents(load(folder, {f"our {name}": text.encode(encoding)})) == EXPECTED
+    (note,) = run("index", folder)["notes"]
+    assert note.startswith(f"Read as {encoding}: our {name}.")
+
+
+def test_many_files_in_another_encoding_make_one_short_note(tmp_path):
+    folder = save_pictures(tmp_path / "many", [f"{n}.png" for n in range(13)])
+    files = {f"{n}.txt": "café".encode("cp1252" if n else "utf-8") for n in range(13)}
+    collection = load(folder, files)
+    assert {item.captions for item in collection.items} == {("café",)}
+    (note,) = collection.notes
+    assert "and 2 more" in note
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-8-sig", "UTF-16", "Windows-1252"])
+def test_short_odd_and_large_texts_are_read_exactly(encoding):
+    texts = ["É", "café", "Zoë\n", "5€", "“½”", "a,b\n1,é\n", "# coding: cp1252 é"]
+    texts.append("a dog\n" * 2_000_000 + "é")
+    if encoding != "Windows-1252":
+        texts += ["", "cats", "!!!???", "🏊🏿\u200d♂", "∑∫√∞", "собака", "犬"]
+    for text in texts:
+        assert decode(text.encode(encoding), "it") == (text, encoding.removesuffix("-sig"))
 
 
 @pytest.mark.parametrize(
@@ -196,9 +223,9 @@ def test_leftovers_on_both_sides_are_reported(folder):
         ("file,gender\na.jpg,f\na.jpg,m\n", "row 3: gender of a.jpg is “m” here, and “f”"),
         ("file,caption\n../secret.png,one\n", "row 2: .* points outside"),
         ("file,caption\nx.jpg,one\n", "No row names a picture"),
-        ("file,caption\na.jpg,café\n".encode("mac-roman"), "row 2: the text encoding"),
+        (CLEAN.encode("utf-16-le"), "metadata.csv is in a text encoding .* Save it as UTF-8"),
         ("file,caption,age\na.jpg,one,25\na.jpg,two,52\n", "row 3: age of a.jpg"),
-        ("file,caption\na.jpg,собака\n".encode("cp1251"), "row 2: the text encoding"),
+        (b"file,caption\na.jpg,\x81\n", "metadata.csv is in a text encoding"),
     ],
 )
 def test_ambiguous_tables_name_the_file_row_and_cause(folder, content, message):

@@ -102,3 +102,13 @@ def test_a_file_that_is_only_called_a_tar(tmp_path, start, says):
     (tmp_path / "a.tar").write_bytes(start)
     with pytest.raises(LabError, match=says):
         read(tmp_path / "a.tar")
+
+
+def test_files_that_are_not_utf_8_are_named(tmp_path):
+    save_members(tmp_path / "a.tar", [("0.png", A), ("0.txt", "café".encode("utf-16"))])
+    (tmp_path / "classes.txt").write_bytes("café".encode("cp1252"))
+    notes = load_collection(find_recipe(tmp_path)).notes
+    assert [note.partition(". ")[0] for note in notes] == [
+        "Read as UTF-16: a.tar/0.txt",
+        "Read as Windows-1252: classes.txt",
+    ]

@@ -21,7 +21,7 @@ from clip_lab.gallery.layouts.folder import NAMES_NO_PICTURE, Folder, Table
 from clip_lab.gallery.matching import item_id, some, suffix, without_number
 from clip_lab.reading import tables
 from clip_lab.reading.pictures import SUFFIXES
-from clip_lab.reading.text_files import lines_of, read_bytes, read_text
+from clip_lab.reading.text_files import lines_of, read_bytes
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".txt", ".token", ".tab", ".psv")
 _TITLE_ROWS = 50
@@ -85,6 +85,7 @@ def _records(folder: Folder, name: str) -> list[Record]:
     table = tables.read_table(data, shown, find_start, limits.FOLDER_TABLE, forgiving=True)
     if table is None:
         return []
+    folder.encodings[name] = table.encoding
     is_header = _is_header(folder, table.header)
     if not is_header and table.delimiter and (table.too_long or table.too_short):
         return []  # its captions hold the delimiter, so it is read as lines
@@ -142,7 +143,7 @@ def _line_records(folder: Folder, name: str) -> list[Record]:
     """Lines of a picture and then a caption, or then values under a line of their names."""
     if suffix(name) in (".xlsx", ".xls"):
         return []
-    lines = enumerate(lines_of(read_text(folder.path / name, limits.FOLDER_TABLE_BYTES)), 1)
+    lines = enumerate(lines_of(folder.read_text(name, limits.FOLDER_TABLE_BYTES)), 1)
     filled = ((number, *_parted(line.strip())) for number, line in lines if line.strip())
     rows = list(itertools.islice(filled, limits.FOLDER_TABLE.rows + 1))
     if len(rows) > limits.FOLDER_TABLE.rows:

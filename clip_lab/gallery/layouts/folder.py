@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from clip_lab.gallery.matching import FileMatcher, stem, suffix
+from clip_lab.gallery.matching import FileMatcher, item_id, stem, suffix
 from clip_lab.gallery.recipes import Recipe
 from clip_lab.reading.pictures import SUFFIXES
+from clip_lab.reading.text_files import decode, read_bytes
 
 _USUAL_NAMES = ("metadata", "captions", "caption", "labels", "annotations")
 _NEVER_PICTURES = tuple(".csv .tsv .xlsx .xls .jsonl .ndjson .json .txt .parquet .caption".split())
@@ -46,6 +47,11 @@ class Folder:
         self.passed_over: dict[str, str] = {}  # a file -> why
         self.notes: list[str] = []
         self.columns_seen: dict[str, None] = {}
+        self.encodings: dict[str, str] = {}  # by file
+
+    def read_text(self, name: str, most_bytes: int) -> str:
+        text, self.encodings[name] = decode(read_bytes(self.path / name, most_bytes), item_id(name))
+        return text
 
     def take(self, *suffixes: str) -> list[str]:
         """The tables with these suffixes that are left, or just the one that the recipe names."""

@@ -20,7 +20,7 @@ from clip_lab.gallery.layouts.folder import Folder, Table
 from clip_lab.gallery.matching import item_id, suffix
 from clip_lab.reading.json_text import parse_json
 from clip_lab.reading.pictures import SUFFIXES
-from clip_lab.reading.text_files import lines_of, read_text
+from clip_lab.reading.text_files import lines_of
 
 _SPLIT = re.compile(r"(train|val|test|dev|restval)(ing|id|idation)?\d*$")
 _COCO_BOOKKEEPING = re.compile(r"(.*_)?(id|url)|width|height|license|date_captured")
@@ -47,7 +47,7 @@ def read(folder: Folder) -> Iterator[Table]:
 
 def _parsed(folder: Folder, name: str) -> tuple[Any, list[Record]]:
     """The whole document, or else the records of its lines."""
-    text, shown = read_text(folder.path / name, limits.FOLDER_TABLE_BYTES), item_id(name)
+    text, shown = folder.read_text(name, limits.FOLDER_TABLE_BYTES), item_id(name)
     try:
         return parse_json(text, shown, limits.FOLDER_TABLE.cells), []
     except (ValueError, RecursionError) as error:

@@ -18,7 +18,6 @@ from clip_lab.gallery.layouts.folder import Entry, Folder, Table
 from clip_lab.gallery.matching import item_id, stem, suffix
 from clip_lab.reading.json_text import parse_json
 from clip_lab.reading.pictures import SUFFIXES
-from clip_lab.reading.text_files import read_text
 
 _TEXTS = (".txt", ".caption", ".cap")
 _CLASS_LISTS = ("classes.txt", "obj.names", "classes.names")
@@ -50,12 +49,12 @@ def read(folder: Folder) -> Iterator[Table]:
 
 
 def _json_in(folder: Folder, name: str) -> Any:
-    text = read_text(folder.path / name, limits.SIDECAR_BYTES)
+    text = folder.read_text(name, limits.SIDECAR_BYTES)
     return parse_json(text, "it", limits.SIDECAR_VALUES)
 
 
 def _lines_in(folder: Folder, name: str) -> list[str]:
-    text = read_text(folder.path / name, limits.SIDECAR_BYTES)
+    text = folder.read_text(name, limits.SIDECAR_BYTES)
     if text.count("\n") > limits.SIDECAR_VALUES:
         raise LabError(f"{item_id(name)} has more than {limits.SIDECAR_VALUES:,} lines.")
     return text.splitlines()

@@ -8,7 +8,7 @@ from clip_lab.limits import TableSize
 from clip_lab.reading.tables.delimited import read_splits
 from clip_lab.reading.tables.reading import Reading, Row, excess_when_padded
 from clip_lab.reading.tables.workbook import read_sheets
-from clip_lab.reading.text_files import as_text, lines_of
+from clip_lab.reading.text_files import UTF_8, decode, lines_of
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Table:
     header: list[str]
     rows: list[Row]  # each as long as the header
     delimiter: str
+    encoding: str
     start: int = 1  # the header's own number
     too_short: list[int] = field(default_factory=list)
     too_long: list[int] = field(default_factory=list)  # the rest of each is in its last cell
@@ -40,7 +41,7 @@ def read_table(
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise LabError(f"{name} is in Excel's old format. Save it as .xlsx or CSV.")
     is_workbook = data.startswith(b"PK\x03\x04")
-    text = "" if is_workbook else as_text(data, name)
+    text, encoding = ("", UTF_8) if is_workbook else decode(data, name)
     readings = (
         read_sheets(data, name, most) if is_workbook else read_splits(text, name, most, forgiving)
     )
@@ -55,14 +56,16 @@ def read_table(
     for reading in [best] if best else readings:
         if reading.excess:
             raise LabError(f"{name} {reading.excess}.")
-    return _table(name, best, text, most, forgiving) if best else None
+    return _table(name, best, text, encoding, most, forgiving) if best else None
 
 
-def _table(name: str, reading: Reading, text: str, most: TableSize, forgiving: bool) -> Table:
+def _table(
+    name: str, reading: Reading, text: str, encoding: str, most: TableSize, forgiving: bool
+) -> Table:
     delimiter, ((start, header), *body) = reading.delimiter, reading.rows
     if excess := excess_when_padded([len(cells) for _, cells in body], len(header), most):
         raise LabError(f"{name} {excess}.")
-    table, lines = Table(name, header, [], delimiter, start), enumerate(lines_of(text), 1)
+    table, lines = Table(name, header, [], delimiter, encoding, start), enumerate(lines_of(text), 1)
     for number, cells in body:
         if any(cells[len(header) :]) and forgiving:
             table.too_long.append(number)
