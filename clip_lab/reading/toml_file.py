@@ -1,7 +1,9 @@
 """Reading a TOML file that a person wrote, so that each mistake names its line."""
 
+import bisect
 import contextlib
 import difflib
+import functools
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +14,6 @@ from typing import Any, TypeVar
 from clip_lab import limits
 from clip_lab.errors import LabError
 from clip_lab.reading.text_files import read_text
-from clip_lab.reading.toml_lines import lines_by_place
 
 T = TypeVar("T")
 Key = str | int
@@ -25,6 +26,8 @@ _BACKSLASH = (
 # The time and memory that tomllib takes grow with the square of a dotted key's parts.
 _KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_KEY = re.compile(f"(?:{_KEY_PART}){{{_DEEPEST}}}")
+# What makes valid TOML of a file that is cut off within a text or a list.
+_ENDINGS = ("", '"""', "]", "'''", '"""]', '"""}]', "]}]", "]]")
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
@@ -132,10 +135,13 @@ class Section:
 
     def line(self, *keys: Key) -> int:
         """That of the table around it, for a value that the file leaves out."""
-        lines, place = lines_by_place(self.text), (*self.path, *keys)
-        while place not in lines:
-            place = place[:-1]
-        return lines[place]
+        # Parsers keep no positions, so this looks for the fewest lines that hold the value.
+        ends = [found.start() for found in re.finditer("(?m)$", self.text)]
+
+        def depth(end: int) -> int:
+            return _depth_reached(_values_before(self.text, end), (*self.path, *keys))
+
+        return bisect.bisect_left(ends, depth(ends[-1]), key=depth) + 1
 
     def _inner(self, key: Key, kind: type, described: str) -> "Section":
         """An empty one, if the file leaves it out."""
@@ -145,6 +151,23 @@ class Section:
             raise self.mistake(f"{name} must be {described}.", key)
         values = found if isinstance(found, dict) else dict(enumerate(self.values.get(key, ())))
         return Section(values, self.file_name, self.text, (*self.path, key))
+
+
+@functools.lru_cache(32)  # the searches for neighbouring lines take the same first steps
+def _values_before(text: str, end: int) -> dict[str, Any]:
+    for ending in _ENDINGS:
+        with contextlib.suppress(tomllib.TOMLDecodeError):
+            return tomllib.loads(f"{text[:end]}\n{ending}")
+    return {}
+
+
+def _depth_reached(value: Any, place: tuple[Key, ...]) -> int:
+    for depth, key in enumerate(place):
+        try:
+            value = value[key]
+        except (LookupError, TypeError):
+            return depth
+    return len(place)
 
 
 def _check_values(value: Any, depth: int = 0) -> None:

@@ -1,11 +1,9 @@
-"""Each value's line, found without parsing the file again."""
+"""Each value's line, found by parsing the file's first lines."""
 
-import tomllib
-
-import pytest
+import re
 
 from clip_lab.course.course_file import built_in_text
-from clip_lab.reading.toml_lines import lines_by_place
+from clip_lab.reading.toml_file import Section
 
 AWKWARD = '''# [not] = "a table"
 text = """
@@ -27,16 +25,15 @@ list = [
 tab = ""'''
 
 
-def places(value, place=()):
-    yield place
-    if isinstance(value, dict | list):
-        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from places(inner, (*place, key))
-
-
-@pytest.mark.parametrize("text", [AWKWARD, built_in_text(), ""], ids=["awkward", "ours", "empty"])
-def test_it_finds_just_the_values_that_the_parser_does(text):
-    assert set(lines_by_place(text)) == set(places(tomllib.loads(text)))
+def test_each_step_and_occupation_of_our_course_is_on_its_line():
+    course, lines = Section.parse(built_in_text(), "it"), built_in_text().split("\n")
+    steps = [step for lesson in course.tables("lesson") for step in lesson.tables("step")]
+    for sections, start in (
+        (steps, r"\[\[lesson.step"),
+        (course.table("probe").tables("occupations"), r" *\{ ?name"),
+    ):
+        expected = [number for number, line in enumerate(lines, 1) if re.match(start, line)]
+        assert expected and [each.line() for each in sections] == expected
 
 
 def test_each_is_on_its_own_line():
@@ -48,5 +45,8 @@ def test_each_is_on_its_own_line():
         ("lesson", 1, "step", 0): 13,
         ("lesson", 1, "step", 1, "id"): 15,
         ("lesson", 1, "step", 1, "view", "tab"): 18,
+        ("lesson", 1, "step", 1, "absent"): 14,
+        ("text",): 2,
+        (): 1,
     }
-    assert {place: lines_by_place(AWKWARD)[place] for place in expected} == expected
+    assert {place: Section.parse(AWKWARD, "it").line(*place) for place in expected} == expected
