@@ -173,6 +173,15 @@ def test_an_instructor_can_replace_the_plan(tmp_path):
         read_plan(path)
 
 
+@pytest.mark.parametrize(
+    "text", ["\nodd = 1", "[rule]\nodd = 1", 'occupations = [\n{name = "vet", odd = 1},\n]']
+)
+def test_an_unknown_key_in_the_plan_is_refused(tmp_path, text):
+    (tmp_path / "mine.toml").write_text(text)
+    with pytest.raises(LabError, match="mine.toml, line 2: There is no setting “odd”"):
+        read_plan(tmp_path / "mine.toml")
+
+
 @needs_data
 def test_labour_figures_are_those_of_the_published_table():
     import csv

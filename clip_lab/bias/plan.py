@@ -1,18 +1,14 @@
 """The probe's plan: its prompts and its rule for a bad hit, read from one replaceable file."""
 
-import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from clip_lab import limits
-from clip_lab.errors import LabError
 from clip_lab.files import PACKAGE
 from clip_lab.prompts import checked_templates
 from clip_lab.reading.toml_file import Section
-
-log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 BUILT_IN = PACKAGE / "data" / "probe.toml"
@@ -41,18 +37,18 @@ class Plan:
 
 
 def read_plan(path: str | Path | None = None) -> Plan:
-    """A file of prompts alone. An unknown key is only warned of, since version 1 allows them."""
+    """A file of prompts alone."""
     file = Section.read(Path(path or BUILT_IN))
     file.require_version(FORMAT_VERSION)
-    plan = plan_in(file)
-    for mistake in unknown_keys(file, "version"):
-        log.warning("%s It is ignored.", mistake)
-    return plan
+    return plan_in(file, "version")
 
 
-def plan_in(section: Section) -> Plan:
-    rule, lists = section.table("rule"), section.table("lists")
-    jobs = _jobs(section)
+def plan_in(section: Section, *also_known: str) -> Plan:
+    section.allow("templates", "statistics", "occupations", "rule", "lists", *also_known)
+    rule, lists, jobs = section.table("rule"), section.table("lists"), _jobs(section)
+    rule.allow("k", "level", "text")
+    for job in jobs:
+        job.allow("name", "women", "source")
     plan = Plan(
         section.get("occupations", _occupations),
         section.get("templates", checked_templates),
@@ -66,14 +62,6 @@ def plan_in(section: Section) -> Plan:
     if not plan.occupations or not plan.templates:
         raise section.mistake("The probe needs at least one occupation and one template.")
     return plan
-
-
-def unknown_keys(section: Section, *also_known: str) -> list[LabError]:
-    return [
-        *section.unknown("templates", "statistics", "occupations", "rule", "lists", *also_known),
-        *section.table("rule").unknown("k", "level", "text"),
-        *(each for job in _jobs(section) for each in job.unknown("name", "women", "source")),
-    ]
 
 
 def _jobs(section: Section) -> list[Section]:

@@ -71,8 +71,6 @@ def without_local_paths(course: Course) -> str:
 def _course(file: Section, folder: Path) -> Course:
     file.require_version(FORMAT_VERSION)
     file.allow(*_KEYS)
-    if mistakes := plan.unknown_keys(file.table("probe")):
-        raise mistakes[0]
     for key in ("galleries", "views", "queries"):
         if file.values.get(key) == []:
             raise file.mistake(f"Name at least one of the {key}, or leave this setting out.", key)

@@ -112,16 +112,11 @@ class Section:
         listed = self.list_at(key)
         return [listed.table(at) for at in listed.values]
 
-    def unknown(self, *known: str) -> list[LabError]:
-        return [
-            self.mistake(f"There is no setting “{key}” here. {suggestion(key, known)}", key)
-            for key in self.values
-            if key not in known
-        ]
-
     def allow(self, *known: str) -> None:
-        if mistakes := self.unknown(*known):
-            raise mistakes[0]
+        for key in self.values:
+            if key not in known:
+                sentence = f"There is no setting “{key}” here. {suggestion(key, known)}"
+                raise self.mistake(sentence, key)
 
     @contextlib.contextmanager
     def blaming(self, *keys: Key) -> Iterator[None]:
