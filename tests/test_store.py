@@ -51,28 +51,13 @@ def test_a_newer_format_is_left_alone(path, version):
     assert path.read_bytes() == newer
 
 
-def test_a_version_one_bit_away_is_newer_if_its_records_are_not_ours(path):
-    path.write_bytes(path.read_bytes()[:256].replace(b'"version": 1', b'"version": 3') + bytes(999))
-    with pytest.raises(LabError, match="newer CLIP Lab"):
-        VectorStore("model", path).get(VECTORS)
-
-
-@pytest.mark.parametrize("dimensions", [4, 768])
-def test_no_flipped_bit_of_the_header_costs_a_vector(tmp_path, dimensions):
-    path = tmp_path / "store"
-    *first, last = [(digest(str(n)), np.full(dimensions, n, "f4")) for n in range(4)]
-    VectorStore("model", path).put(dict(first))
-    sound = path.read_bytes()
-    for bit in range(256 * 8):
-        damaged = bytearray(sound)
-        damaged[bit // 8] ^= 1 << bit % 8
-        path.write_bytes(damaged)
-        store = VectorStore("model", path)
-        found = store.get(dict(first))
-        assert all(np.array_equal(found.get(key), vector) for key, vector in first), bit
-        store.put(dict([last]))
-        assert path.read_bytes().startswith(sound), bit
-        assert np.array_equal(store.get([last[0]])[last[0]], last[1]), bit
+@pytest.mark.parametrize("damage", [(b'"dimensions": 4', b'"dimensions": 5'), (b"{", b"\xff")])
+def test_a_damaged_header_gives_no_vectors_until_the_next_save(path, damage):
+    path.write_bytes(path.read_bytes().replace(*damage, 1))
+    store = VectorStore("model", path)
+    assert numbers(store) == []
+    store.put(dict([VECTORS.copy().popitem()]))
+    assert numbers(store) == list(range(10))
 
 
 @pytest.mark.parametrize(("length", "whole"), [(0, 0), (100, 0), (256 + 36 * 7 + 5, 7)])

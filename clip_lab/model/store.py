@@ -3,7 +3,6 @@
 Format 1 is a 256-byte header (JSON, padded with spaces) and then records of one size:
 a 16-byte key, the vector in little-endian float32, and a CRC-32 of model id, key and vector.
 Each record proves itself, so damage costs only the records that it touches.
-A header one bit away from ours is damage, so a later format's must differ by more than that.
 """
 
 import json
@@ -27,7 +26,6 @@ FORMAT_VERSION = 1
 INDEXED_FROM = 20_000  # records; fewer are quickly read
 _HEADER_BYTES, _KEY_BYTES, _CHECK_BYTES = 256, 16, 4
 _MOST_DIMENSIONS = 99_999
-_WITNESSES = 16  # the first records, of which a sound one proves their size
 
 
 class VectorFile:
@@ -39,7 +37,6 @@ class VectorFile:
         self._index = StoreIndex.empty(_HEADER_BYTES)
         self._offsets: dict[str, int] = {}  # of the records that come after the index
         self._scanned = 0
-        self._proven: dict[bytes, int] = {}  # a header -> the size that its records proved
 
     def read(self, keys: Iterable[str]) -> dict[str, np.ndarray]:
         """The vectors that the file holds for `keys`, also those another process just added."""
@@ -62,6 +59,7 @@ class VectorFile:
                 if file.read(_HEADER_BYTES) != self._header(size):  # new, or damaged
                     file.seek(0)
                     file.write(self._header(size))
+                    self._scanned = 0
                 end = file.seek(0, os.SEEK_END)
                 file.seek(end - (end - _HEADER_BYTES) % size)  # over a record that was cut short
                 file.write(b"".join(records))
@@ -126,38 +124,8 @@ class VectorFile:
         return json.dumps(fields).encode().ljust(_HEADER_BYTES - 1) + b"\n"
 
     def _record_size(self, file: BinaryIO) -> int | None:
-        line = file.read(_HEADER_BYTES)
-        if len(line) < _HEADER_BYTES:
-            return None
-        if line not in self._proven:
-            sizes = self._sizes_within_a_bit(line)
-            if sizes and file.seek(0, os.SEEK_END) == _HEADER_BYTES:
-                return None
-            size = next((each for each in sizes if self._has_records_of(file, each)), None)
-            if size is None:
-                return self._stated_size(line)
-            self._proven[line] = size
-        return self._proven[line]
-
-    def _sizes_within_a_bit(self, line: bytes) -> list[int]:
-        """The record sizes for which we would write this header, give or take one bit."""
-        start = self._header(_size_of(1)).rindex(b"1}")
-        sizes = set()
-        for width in range(1, len(str(_MOST_DIMENSIONS)) + 1):
-            stated = int.from_bytes(line[start : start + width])
-            for flip in (0, *(1 << bit for bit in range(8 * width))):
-                if (digits := (stated ^ flip).to_bytes(width)).isdigit():
-                    sizes.add(_size_of(int(digits)))
-        return [size for size in sorted(sizes) if _bits_apart(self._header(size), line) <= 1]
-
-    def _has_records_of(self, file: BinaryIO, size: int) -> bool:
-        file.seek(_HEADER_BYTES)
-        records = (file.read(size) for _ in range(_WITNESSES))
-        return any(len(record) == size and self._is_sound(record) for record in records)
-
-    def _stated_size(self, line: bytes) -> int | None:
         try:
-            header = json.loads(line)
+            header = json.loads(file.read(_HEADER_BYTES))
             version, dimensions = int(header["version"]), int(header["dimensions"])
         except (ValueError, KeyError, TypeError, OverflowError):
             return None
@@ -166,15 +134,8 @@ class VectorFile:
                 f"The cache's {self.path.name} was written by a newer CLIP Lab; upgrade to "
                 "read it. Or delete it: it only holds vectors that can be computed again."
             )
-        return _size_of(dimensions) if 0 < dimensions <= _MOST_DIMENSIONS else None
-
-
-def _size_of(dimensions: int) -> int:
-    return _KEY_BYTES + 4 * dimensions + _CHECK_BYTES
-
-
-def _bits_apart(one: bytes, other: bytes) -> int:
-    return (int.from_bytes(one) ^ int.from_bytes(other)).bit_count()
+        size = _KEY_BYTES + 4 * dimensions + _CHECK_BYTES
+        return size if 0 < dimensions <= _MOST_DIMENSIONS else None
 
 
 def _ending(file: BinaryIO, end: int) -> int:
