@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from clip_lab.errors import LabError
 from clip_lab.gallery.labels import column_name
 from clip_lab.gallery.layouts import LAYOUTS
-from clip_lab.gallery.layouts.folder import NAMES_NO_PICTURE, Entry, Folder, Table
+from clip_lab.gallery.layouts.folder import NAMES_NO_PICTURE, Folder, Mention, Table
 from clip_lab.gallery.matching import bare_name, encoding_notes, item_id, some, stem, suffix
 from clip_lab.gallery.recipes import Recipe
 from clip_lab.reading.toml_file import suggestion
@@ -25,7 +25,7 @@ _WHY_UNREAD = {
 
 @dataclass(frozen=True)
 class Descriptions:
-    pictures: dict[str, list[Entry]]  # in the tables' order
+    pictures: dict[str, list[Mention]]  # in the tables' order
     captions_from: list[str]
     is_of_faces: bool
 
@@ -39,7 +39,7 @@ def describe(folder: Folder) -> Descriptions:
     unlisted = [name for name in folder.pictures if name not in described]
     if tables and unlisted:
         folder.notes.append(f"Pictures with no row in the table: {some(unlisted)}.")
-    described |= {name: [Entry(name, name)] for name in unlisted}
+    described |= {name: [Mention(name, name)] for name in unlisted}
     sources = [table.captions_from for table in tables if table.has_captions]
     for table in (each for each in folder.tables if not each.file):
         if _fill_in(described, table):
@@ -100,13 +100,13 @@ def _require_agreement(one: Table, other: Table) -> None:
 
 def _from_tables(
     folder: Folder, tables: Sequence[Table]
-) -> tuple[dict[str, list[Entry]], list[Table]]:
+) -> tuple[dict[str, list[Mention]], list[Table]]:
     """Also the tables that turn out to be about these pictures."""
     tables = [_with_usable_names(folder, table) for table in tables]
     rows = [(table, posixpath.dirname(table.file), it) for table in tables for it in table.entries]
     found = [folder.matcher.find(it.file, directory, it.where) for _, directory, it in rows]
     taken, orphans, used = set(filter(None, found)), defaultdict(list), {}
-    described: dict[str, list[Entry]] = {}
+    described: dict[str, list[Mention]] = {}
     for (table, directory, entry), exact in zip(rows, found, strict=True):
         if name := exact or folder.matcher.guess(entry.file, directory, entry.where, taken):
             described.setdefault(name, []).append(entry)
@@ -150,7 +150,7 @@ def _check_named_columns(folder: Folder) -> None:
             folder.notes.append(sentence)
 
 
-def _fill_in(described: dict[str, list[Entry]], table: Table) -> bool:
+def _fill_in(described: dict[str, list[Mention]], table: Table) -> bool:
     """Add what no other table has said. Returns whether it gave any picture its captions."""
     gave_captions = False
     for entry in table.entries:

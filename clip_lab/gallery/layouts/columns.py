@@ -14,7 +14,7 @@ from clip_lab.gallery.cells import (
     usual_picture_column,
 )
 from clip_lab.gallery.labels import column_name
-from clip_lab.gallery.layouts.folder import NAMES_NO_PICTURE, Entry, Folder, Table
+from clip_lab.gallery.layouts.folder import NAMES_NO_PICTURE, Folder, Mention, Table
 from clip_lab.gallery.matching import item_id, some, suffix, without_number
 from clip_lab.reading.pictures import SUFFIXES
 
@@ -61,12 +61,12 @@ def table_of(folder: Folder, name: str, records: Sequence[Record]) -> Table | No
 
 def entries_of(
     folder: Folder, records: Sequence[Record], files: str, texts: CaptionColumns, source: str
-) -> list[Entry]:
+) -> list[Mention]:
     entries, odd = [], []
     for place, cells in records:
         try:
             file, about = as_text(cells.get(files)).strip(), texts.describe(cells, but={files})
-            entries.append(Entry(f"{source}, {place}", without_number(file), **vars(about)))
+            entries.append(Mention(f"{source}, {place}", without_number(file), **vars(about)))
         except LabError as error:
             odd.append((place, str(error)))
     note_odd_rows(folder, source, odd, len(entries))

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from clip_lab.gallery.layouts.folder import Entry, Folder, Table
+from clip_lab.gallery.layouts.folder import Folder, Mention, Table
 from clip_lab.gallery.matching import some
 
 _NAME = re.compile(r"(\d{1,3})_([01])_([0-4])_\d{14,17}\s*\.")
@@ -18,7 +18,7 @@ def read(folder: Folder) -> Iterator[Table]:
         yield Table([], is_of_faces=True)
     found = {name: _NAME.match(posixpath.basename(name)) for name in folder.pictures}
     entries = [
-        Entry(
+        Mention(
             name,
             name,
             [],

@@ -16,7 +16,9 @@ NAMES_NO_PICTURE = "No pictures of this folder, with words or labels beside them
 
 
 @dataclass(frozen=True)
-class Entry:
+class Mention:
+    """What one place in a folder says about a file."""
+
     where: str  # "metadata.csv, row 3"
     file: str
     captions: list[str] = field(default_factory=list)
@@ -26,7 +28,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Table:
-    entries: list[Entry]
+    entries: list[Mention]
     captions_from: str = ""  # such as "the column “prompt” of metadata.csv"
     file: str = ""  # empty unless it is one file; such a table only fills in what others leave out
     is_of_faces: bool = False

@@ -14,7 +14,7 @@ from clip_lab.gallery.cells import (
 )
 from clip_lab.gallery.labels import BOOKKEEPING, column_name, tidy
 from clip_lab.gallery.layouts import columns
-from clip_lab.gallery.layouts.folder import Entry, Folder, Table
+from clip_lab.gallery.layouts.folder import Folder, Mention, Table
 from clip_lab.gallery.matching import item_id, stem, suffix
 from clip_lab.reading.json_text import parse_json
 from clip_lab.reading.pictures import SUFFIXES
@@ -98,11 +98,11 @@ def _named_inside(folder: Folder, name: str) -> str | None:
 
 def _from_texts(folder: Folder, texts: dict[str, tuple[str, list[str]]]) -> Iterator[Table]:
     """A line is a caption. Lines of numbers are boxes, each of a class."""
-    worded, boxes = dict[str, Entry](), dict[str, Entry]()
+    worded, boxes = dict[str, Mention](), dict[str, Mention]()
     for name, (picture, lines) in texts.items():
         kind = boxes if lines and all(map(is_numbers, lines)) else worded
         if lines and picture not in kind:
-            kind[picture] = Entry(item_id(name), picture, lines)
+            kind[picture] = Mention(item_id(name), picture, lines)
         elif lines:
             folder.passed_over[name] = "A nearer file describes its picture."
     if worded:

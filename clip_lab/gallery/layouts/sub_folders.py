@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from clip_lab.gallery.labels import label_key, tidy
-from clip_lab.gallery.layouts.folder import Entry, Folder, Table
+from clip_lab.gallery.layouts.folder import Folder, Mention, Table
 from clip_lab.gallery.matching import item_id
 
 _GENDER_WORDS = frozenset({"female", "male", "woman", "man", "women", "men"})
@@ -25,7 +25,7 @@ def read(folder: Folder) -> Iterator[Table]:
         yield Table(entries, "the sub-folders' names")
 
 
-def entries_for(pictures: Sequence[str]) -> list[Entry]:
+def entries_for(pictures: Sequence[str]) -> list[Mention]:
     places = {
         name: tidy(item_id(posixpath.basename(posixpath.dirname(name))).replace("_", " "))
         for name in pictures
@@ -34,13 +34,13 @@ def entries_for(pictures: Sequence[str]) -> list[Entry]:
     labels = set(map(label_key, places.values()))
     are_people = len(labels & _GENDER_WORDS) > 1  # there is then nothing to search for
 
-    def entry(name: str, place: str) -> Entry:
+    def entry(name: str, place: str) -> Mention:
         if _SPLIT.fullmatch(label_key(place)):
-            return Entry(name, name, [], {"split": place})
+            return Mention(name, name, [], {"split": place})
         is_code = bool(re.fullmatch(r"[a-zA-Z]?\d+", place))
         captions = [] if are_people or is_code else [place]
         splits = [part for part in name.split("/")[:-2] if _SPLIT.fullmatch(label_key(part))]
         above = {"split": splits[-1]} if splits else {}
-        return Entry(name, name, captions, {"gender" if are_people else "label": place, **above})
+        return Mention(name, name, captions, {"gender" if are_people else "label": place, **above})
 
     return [entry(*each) for each in places.items()] if len(labels) > 1 else []
