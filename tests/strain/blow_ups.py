@@ -7,6 +7,7 @@ import struct
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
+from openpyxl.xml.constants import REL_NS
 
 from tests.strain.mutations import parts_of, zipped
 
@@ -52,6 +53,15 @@ def _stating_a_small_size():
     return bytes(data)
 
 
+def _one_part_as_many_sheets():
+    parts = parts_of(_with(b"<row><c/></row>" * 100_000))
+    sheets = b'<sheets xmlns:r="%s">' % REL_NS.encode()
+    sheets += b'<sheet name="a" sheetId="1" r:id="rId1"/>' * 1000
+    return zipped(
+        parts | {"xl/workbook.xml": parts["xl/workbook.xml"].replace(b"<sheets>", sheets)}
+    )
+
+
 def _journal(data="{}", html="", answers="{}"):
     entry = dict.fromkeys(["tab", "id", "kept", "title", "finding"], "a")
     entry |= {"settings": {}, "figures": {}, "html": html, "data": "DATA"}
@@ -74,6 +84,7 @@ BLOW_UPS = {
     ("vectors", "endless.xlsx"): (lambda: _with(b'<row r="9999999999"/>'), "too far apart"),
     ("vectors", "one-row.xlsx"): (lambda: _with(b"<row>%s</row>" % (b"<c/>" * 7**8)), "too many"),
     ("vectors", "packed.xlsx"): (lambda: _with_shared_texts(b"<si/>" * 10**7), "than 32 MB"),
+    ("vectors", "sheets.xlsx"): (_one_part_as_many_sheets, "too many"),
     ("vectors", "lying.xlsx"): (_stating_a_small_size, "Bad CRC"),
     ("vectors", "one-text.xlsx"): (
         lambda: _with_shared_texts(

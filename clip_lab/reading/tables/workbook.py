@@ -2,6 +2,8 @@
 
 import io
 import itertools
+import re
+import zipfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -9,26 +11,49 @@ from typing import Any
 from clip_lab.errors import LabError, first_line
 from clip_lab.limits import TableSize
 from clip_lab.reading.tables.reading import Reading, excess_of, excess_when_padded
-from clip_lab.reading.tables.workbook_archive import WorkbookArchive
 
 _Filled = tuple[int, dict[int, str]]  # a row's number, and its filled cells by column
 _FAR = 100  # rows or columns; a lone cell beyond so many empty ones is no part of the table
 _MOST_PLACES = 20_000_000  # openpyxl hands over every empty cell on the way to a filled one
+_ELEMENTS_FOR_A_CELL = 2  # parsed, each takes a hundred times its bytes
 _PLACES_FOR_A_ROW = 8  # an empty row takes about as long as this many cells
 
 
 def read_sheets(data: bytes, name: str, most: TableSize) -> list[Reading]:
-    from openpyxl.reader.excel import ExcelReader
+    import openpyxl
 
     try:
-        reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-        reader.archive = WorkbookArchive(data, most)
-        reader.read()
+        file = _unpacked(data, most)
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
         sheets = _Sheets(most)
-        return [sheets.read(it) for it in reader.wb.worksheets if it.sheet_state == "visible"]
+        return [sheets.read(it) for it in book.worksheets if it.sheet_state == "visible"]
     except Exception as error:  # zip, XML and openpyxl errors share no base class
         cause = first_line(error.__cause__ or error)  # openpyxl wraps some in advice of its own
         raise LabError(f"{name} cannot be read as a workbook: {cause}.") from error
+
+
+def _unpacked(data: bytes, most: TableSize) -> io.BytesIO:
+    """A copy with empty pictures and no compression. A small zip can unpack to any size."""
+    source, copy = zipfile.ZipFile(io.BytesIO(data)), io.BytesIO()
+    sizes = {it: 0 if "/media/" in it.filename else it.file_size for it in source.infolist()}
+    if sum(sizes.values()) > most.unpacked_bytes:
+        raise ValueError(f"it unpacks to more than {most.unpacked_bytes // 2**20} MB")
+    elements = sheets = 0
+    with zipfile.ZipFile(copy, "w") as target:
+        for part, size in sizes.items():
+            if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise ValueError("it is packed in a way that no spreadsheet program uses")
+            content = source.open(part).read(size)  # the stated size may be false
+            target.writestr(part.filename, content)
+            markup = content.replace(b"\0", b"")  # it may be UTF-16
+            if b"<!DOCTYPE" in markup:
+                raise ValueError("its XML has a document type, which no spreadsheet program writes")
+            elements += markup.count(b"<") - markup.count(b"</")
+            sheets += len(re.findall(rb"[<:]sheet\s", markup))
+    # Any number of sheets can name the same part, which is then parsed for each.
+    if elements * max(1, sheets / 10) > _ELEMENTS_FOR_A_CELL * most.cells:
+        raise ValueError("it has too many cells, sheets or formats. Save the table as CSV")
+    return copy
 
 
 class _Sheets:
