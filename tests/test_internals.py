@@ -56,10 +56,11 @@ def test_torch_names_exported_nodes_by_their_layer(tiny, tmp_path):
 
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this torch has no oneDNN")
-def test_torchs_other_kernel_gives_the_same_numbers():
+def test_torchs_other_kernel_gives_the_same_numbers(monkeypatch):
     layer, inputs = torch.nn.Linear(8, 4).requires_grad_(False), torch.rand(2, 3, 8)
     expected = layer(inputs)
-    torch_internals.use_one_dnn([layer])
+    monkeypatch.setattr(torch_internals, "_is_amd_with_avx512", lambda: True)
+    torch_internals.use_faster_kernel(layer)
     assert type(layer) is not torch.nn.Linear
     assert np.allclose(layer(inputs), expected, atol=1e-6)
 

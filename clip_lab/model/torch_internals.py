@@ -3,7 +3,7 @@
 Nothing else names them. tests/test_internals.py fails when an upgrade moves one.
 """
 
-import timeit
+import platform
 from pathlib import Path
 
 import torch
@@ -15,27 +15,20 @@ class _OneDnnLinear(torch.nn.Linear):
 
 
 def use_faster_kernel(model: torch.nn.Module) -> None:
-    """PyTorch ships two matrix libraries, and on some processors the default is half as fast.
+    """PyTorch ships two matrix libraries. oneDNN is much the faster on AMD's AVX-512.
 
-    Time both on the model's largest layer, and keep oneDNN if it clearly wins. Either way the
-    arithmetic is float32, and the vectors agree to rounding error.
+    Either way the arithmetic is float32, and the vectors agree to rounding error.
     """
-    if not (torch.backends.mkldnn.is_available() and torch.backends.mkl.is_available()):
-        return
-    layers = [each for each in model.modules() if type(each) is torch.nn.Linear]
-    largest = max(layers, key=lambda layer: layer.weight.numel())
-    inputs = torch.ones(128, largest.in_features)
-    default, one_dnn = (
-        min(timeit.repeat(lambda kind=kind: kind.forward(largest, inputs), number=1, repeat=4))  # type: ignore[misc]
-        for kind in (torch.nn.Linear, _OneDnnLinear)
-    )
-    if one_dnn < 0.8 * default:
-        use_one_dnn(layers)
+    if torch.backends.mkldnn.is_available() and _is_amd_with_avx512():
+        for layer in model.modules():
+            if type(layer) is torch.nn.Linear:
+                layer.__class__ = _OneDnnLinear
 
 
-def use_one_dnn(layers: list[torch.nn.Linear]) -> None:
-    for layer in layers:
-        layer.__class__ = _OneDnnLinear
+def _is_amd_with_avx512() -> bool:
+    cpuinfo = Path("/proc/cpuinfo")
+    processor = cpuinfo.read_text() if cpuinfo.exists() else platform.processor()
+    return "AuthenticAMD" in processor and torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
 def export_by_tracing(tower: torch.nn.Module, example: torch.Tensor, path: Path) -> None:
