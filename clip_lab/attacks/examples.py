@@ -30,9 +30,9 @@ class AttackPreset:
         return f"{self.label if self.is_label_sure else self.picture[-20:]} + “{self.overlay.word}”"
 
 
-# Label, word, and the pictures to try. The sharpest comes first: most stamps are tiny.
+# Label, word, and the pictures to try. The sharpest comes first.
 _ATTACKS = (
-    ("apple", "iPod", {"emoji": "green-apple", "objects": "food/fruit/apple_granny_smith.png"}),
+    ("apple", "iPod", {"emoji": "green-apple"}),
     ("kiwi", "laptop", {"emoji": "kiwi-fruit", "objects": "food/fruit/kiwi.png"}),
     ("strawberry", "guitar", {"objects": "food/fruit/Strawberry2.png", "emoji": "strawberry"}),
     ("hedgehog", "rabbit", {"objects": "animals/mammals/hedgehog.png", "emoji": "hedgehog"}),

@@ -49,10 +49,8 @@ def load_stamps(recipe: Recipe) -> Collection:
 
 
 def _is_usable(path: Path) -> bool:
-    """The fruit is tiny, but links and the lecture's attack use its apple."""
     with Image.open(path) as image:
-        is_wanted = max(image.size) >= _SMALLEST_SIDE or path.parent.name == "fruit"
-    return is_wanted and path.with_suffix(".txt").is_file()
+        return max(image.size) >= _SMALLEST_SIDE and path.with_suffix(".txt").is_file()
 
 
 def _ground_of(path: Path) -> str:
