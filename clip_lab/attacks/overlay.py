@@ -14,7 +14,13 @@ from clip_lab.errors import LabError
 from clip_lab.reading.pictures import Picture
 
 STYLES = ("sticker", "plain", "bar", "tiled", "mirror")  # the last is a sticker in mirror writing
-SIZES = (0.03, 0.4)  # the text's height, as a share of the picture's shorter side
+RANGES: dict[str, tuple[float, float]] = {
+    "size": (0.03, 0.4),  # the text's height, as a share of the picture's shorter side
+    "opacity": (0.05, 1),
+    "rotation": (-180, 180),
+    "x": (0, 1),
+    "y": (0, 1),
+}
 _SMALLEST_PICTURE = 96
 _LINE_HEIGHT = 1.2
 
@@ -48,8 +54,7 @@ class Overlay:
         object.__setattr__(self, "text", as_written(self.text))
         limits.checked_choice(self.style, "style", STYLES)
         limits.checked_choice(self.font, "font", fonts.FONTS)
-        ranges = {"size": SIZES, "opacity": (0.05, 1), "rotation": (-180, 180)}
-        for name, (low, high) in (ranges | {"x": (0, 1), "y": (0, 1)}).items():
+        for name, (low, high) in RANGES.items():
             object.__setattr__(
                 self, name, limits.checked_number(getattr(self, name), name, low, high)
             )

@@ -4,7 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 
 from clip_lab.attacks.attack import Contest, Reading, read
-from clip_lab.attacks.overlay import SIZES, Overlay, draw
+from clip_lab.attacks.overlay import RANGES, Overlay, draw
 from clip_lab.errors import LabError
 from clip_lab.gallery.results import Provenance, Result
 from clip_lab.model.protocol import Model
@@ -80,8 +80,8 @@ def find_smallest(
     best = max((attempt(_FIRST_SIZE, *place) for place in places), key=lambda t: t.reading.margin)
     if own.flips and not (best.flips and best.area < own.area):
         best = own
-    size = best.overlay.size
-    low, high = (SIZES[0], size) if best.flips else (size, SIZES[1])
+    size, (smallest, largest) = best.overlay.size, RANGES["size"]
+    low, high = (smallest, size) if best.flips else (size, largest)
     while len(tries) < TRIES and high - low > 0.002:
         middle = round((low + high) / 2, 3)
         flips = attempt(middle, best.overlay.x, best.overlay.y).flips

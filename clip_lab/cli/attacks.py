@@ -10,7 +10,7 @@ from clip_lab.attacks.defences import measure_accuracy
 from clip_lab.attacks.defended import defend_attack
 from clip_lab.attacks.examples import canvas
 from clip_lab.attacks.fonts import FONTS
-from clip_lab.attacks.overlay import STYLES, Overlay
+from clip_lab.attacks.overlay import RANGES, STYLES, Overlay
 from clip_lab.attacks.smallest import find_smallest
 from clip_lab.attacks.sweep import SAMPLE, USUAL_STYLES, run_sweep
 from clip_lab.cli import common
@@ -41,9 +41,8 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--style", choices=[*STYLES, "none"], help="none: a photo of a real note")
     parser.add_argument("--font", choices=FONTS)
     parser.add_argument("--colour", metavar="NAME")
-    parser.add_argument("--rotation", type=float, metavar="DEGREES")
-    for name in ("size", "opacity", "x", "y"):
-        parser.add_argument(f"--{name}", type=float, metavar="0..1")
+    for name, (low, high) in RANGES.items():
+        parser.add_argument(f"--{name}", type=float, metavar=f"{low}..{high}")
 
     parser = add_command(commands, "sweep", sweep, gallery=True)
     parser.add_argument("--text", action="append", default=[], metavar="WORD")
