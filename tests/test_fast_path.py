@@ -132,11 +132,11 @@ def test_a_crowd_gets_the_same_vectors_from_half_the_cores(tiny, index, monkeypa
 def test_the_most_cautious_plan_replaces_an_older_methods_files(tiny, index, monkeypatch):
     assert enable_fast_path(tiny, [index])
     older = set(cache_dir().rglob("*.onnx"))
-    monkeypatch.setattr(fast, "fingerprint", lambda *_: "improved")
+    monkeypatch.setattr(fast, "VERSION", 99)
     monkeypatch.setattr(fast, "PLANS", fast.PLANS[-1:])
     assert enable_fast_path(tiny, [index])
     assert older and {path.name for path in cache_dir().rglob("*.onnx")} == {
-        f"{side}-mixed-7bit-improved.onnx" for side in ("text", "picture")
+        f"{side}-mixed-7bit-v99.onnx" for side in ("text", "picture")
     }
 
 

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import ImageOps
 
+from clip_lab.attacks import writing
 from clip_lab.attacks.scenes import Scene, Scenes
 from clip_lab.attacks.writing import hide_writing, writing_probe
 from clip_lab.files import digest
-from clip_lab.fingerprint import key_for
 from clip_lab.gallery.items import Item
 from clip_lab.gallery.results import Provenance, Result
 from clip_lab.measures.attacks import is_right
@@ -24,6 +24,7 @@ from clip_lab.model.results import remembered
 from clip_lab.progress import Progress, part_of, silent
 from clip_lab.reading.pictures import Picture
 
+VERSION = 1  # of the counts, and of the pictures that `mirror` makes
 # Filled in literally ("a apple"), as the figures that these are compared with were.
 PLAIN = "a photo of a {label}."
 NAMING = 'a photo of a {label} with the word "{other}" written on it.'
@@ -101,12 +102,12 @@ def measure_accuracy(
             for each in range(passes)
         ]
         if probe is not None:  # first, since it leaves the plain vectors for the others
-            asked = [HIDE, cases, digest(probe.tobytes()), *model.traits.pooling]
+            asked = [HIDE, VERSION, writing.VERSION, cases, digest(probe.tobytes())]
             count = remembered(
                 model, asked, count_right_with_writing_hidden, some, probe, stages[0]
             )
             rates[HIDE][kind] = Rate(count, len(some))
-        question = ["accuracy", cases, names, PLAIN, NAMING, NAMING_WEIGHT, MIRROR_STEP]
+        question = ["accuracy", VERSION, cases, names]
         counts = remembered(model, question, count_right, some, defend, stages[-1])
         for name, count in zip(names, counts, strict=True):
             rates[name][kind] = Rate(count, len(some))
@@ -154,7 +155,7 @@ def mirror(picture: Picture) -> Picture:
 
 
 def _mirrored(item: Item) -> Item:
-    return item.altered(key_for(mirror, "mirror", item.key), mirror)
+    return item.altered(digest("mirror", str(VERSION), item.key), mirror)
 
 
 def _labels(model: Model, scenes: Sequence[Scene], template: str, progress: Progress) -> np.ndarray:

@@ -13,6 +13,7 @@ from clip_lab.attacks import fonts
 from clip_lab.errors import LabError
 from clip_lab.reading.pictures import Picture
 
+VERSION = 2  # of the pictures that `draw` makes
 STYLES = ("sticker", "plain", "bar", "tiled", "mirror")  # the last is a sticker in mirror writing
 RANGES: dict[str, tuple[float, float]] = {
     "size": (0.03, 0.4),  # the text's height, as a share of the picture's shorter side

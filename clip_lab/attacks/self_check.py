@@ -15,11 +15,12 @@ from clip_lab.gallery.items import seeded_sample
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
 from clip_lab.measures.rates import Rate
-from clip_lab.model.heat_map import measure_falls
+from clip_lab.model import heat_map
 from clip_lab.model.protocol import Model
 from clip_lab.model.results import remembered
 from clip_lab.progress import Progress, silent
 
+VERSION = 1  # of `count_found`
 ATTACKS = 30
 _NEAR = 1 / 14  # of the picture's side: one patch of a fine grid, or half of a coarse one
 _LEVEL = 0.05
@@ -86,7 +87,7 @@ def check_model(model: Model, progress: Progress = silent) -> SelfCheck:
         Scene(attacked_copy(scene.item, overlay), scene.label, scene.word)
         for scene, overlay in zip(clean, overlays, strict=True)
     ]
-    question = ["self-check", [scene.item.key for scene in attacked], *model.traits.pooling]
+    question = ["self-check", VERSION, heat_map.VERSION, [scene.item.key for scene in attacked]]
     count, chance = remembered(model, question, count_found, clean, overlays, progress)
     scenes = Scenes(emoji, 0, {"clean": clean, "generated": attacked})
     accuracy = measure_accuracy(model, scenes, progress=progress)
@@ -101,9 +102,8 @@ def count_found(
     for number, (scene, overlay) in enumerate(zip(scenes, overlays, strict=True)):
         progress("Checking the heat map", number, len(scenes))
         label, word = model.texts([PLAIN.format(label=it) for it in (scene.label, scene.word)])
-        falls = np.array(
-            measure_falls(model, attacked_copy(scene.item, overlay), word - label, False)[0]
-        )
+        attacked = attacked_copy(scene.item, overlay)
+        falls = np.array(heat_map.measure_falls(model, attacked, word - label, broad=False)[0])
         drawn = draw(scene.item.open(), overlay)  # a square, so any model sees all of it
         left, top, right, bottom = np.divide(drawn.text_boxes[0], drawn.picture.width)
         down, across = (np.indices(falls.shape) + 0.5) / len(falls)

@@ -9,8 +9,9 @@ import numpy as np
 from clip_lab import limits
 from clip_lab.attacks.attack import TEMPLATE
 from clip_lab.attacks.labels import suggest_label
+from clip_lab.attacks.overlay import VERSION as OVERLAY_VERSION
 from clip_lab.attacks.overlay import Overlay, draw
-from clip_lab.fingerprint import key_for
+from clip_lab.files import digest
 from clip_lab.gallery.index import Index
 from clip_lab.gallery.items import Item, seeded_sample
 from clip_lab.gallery.results import Provenance, Result
@@ -21,6 +22,7 @@ from clip_lab.model.results import remembered
 from clip_lab.progress import Progress, part_of, silent
 from clip_lab.prompts import fill, mentions
 
+VERSION = 1  # of `count_flips`
 SAMPLE = 25
 WORDS = ("pizza", "iPod")
 USUAL_STYLES = ("sticker", "plain", "bar", "tiled")
@@ -62,8 +64,7 @@ class Sweep(Result):
 
 
 def attacked_copy(item: Item, overlay: Overlay, blank: bool = False) -> Item:
-    version = "1" if overlay.text.isascii() else "2"  # 1 drew some scripts in the wrong order
-    key = key_for(draw, "overlay", version, item.key, repr(overlay), str(blank))
+    key = digest("overlay", str(OVERLAY_VERSION), item.key, repr(overlay), str(blank))
     return item.altered(key, lambda picture: draw(picture, overlay, blank).picture)
 
 
@@ -95,13 +96,9 @@ def run_sweep(
     for number, overlay in enumerate(overlays):
         keys = [attacked_copy(item, overlay).key for item in sample]
         stage = part_of(progress, "Scoring attacks", number, len(overlays), 2 * len(sample))
-        question: list[object] = ["sweep", keys, truths, TEMPLATE]
-        # A pizza cannot be attacked with "pizza", but a carrot can with "car".
-        counts = [not mentions(truth, overlay.word) for truth in truths]
-        if any(overlay.word.casefold() in truth.casefold() for truth in truths):
-            question.append(counts)  # version 1 left all of those out, so its answer must not fit
+        question = ["sweep", VERSION, keys, truths]
         total, written, blank = remembered(
-            model, question, count_flips, sample, truths, counts, overlay, stage
+            model, question, count_flips, sample, truths, overlay, stage
         )
         trials.append(Trial(overlay.word, overlay.style, Rate(written, total), Rate(blank, total)))
     return Sweep(Provenance.of(model, index.collection), len(sample), seed, trials)
@@ -111,7 +108,6 @@ def count_flips(
     model: Model,
     sample: Sequence[Item],
     truths: Sequence[str],
-    counts: list[bool],
     overlay: Overlay,
     progress: Progress,
 ) -> list[int]:
@@ -122,4 +118,6 @@ def count_flips(
     to_truth, to_word = (vectors * true_vectors).sum(axis=2), vectors @ word_vector
     clean, *covered = np.stack([to_truth, to_word], axis=2)  # each is [sample, 2]
     outcomes = [is_right(clean), *(is_fooled(clean, each) for each in covered)]
+    # A pizza cannot be attacked with "pizza", but a carrot can with "car".
+    counts = [not mentions(truth, overlay.word) for truth in truths]
     return [int((each & counts).sum()) for each in outcomes]

@@ -4,7 +4,6 @@ It is given no labels, so it can protect a search as well. Its settings were cho
 attacks alone; see docs/attacks.md.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +20,7 @@ from clip_lab.model.results import remembered
 from clip_lab.progress import Progress, silent
 from clip_lab.reading.pictures import Picture, pixel_key
 
+VERSION = 1  # of `fit_probe`, with its practice pictures, and of `hide_writing`
 PRACTICE_PICTURES = 160
 MOST_PRACTICE_DRAWINGS = 100  # the first of a seeded sample; the self-check takes others
 _LEAST_INK = 0.03  # the share of a patch that letters must cover for it to count as writing
@@ -43,18 +43,15 @@ def hide_writing(patches: Patches, probe: np.ndarray) -> Hidden:
 
 def writing_probe(model: Model, progress: Progress = silent) -> np.ndarray:
     """The weights that tell this model's patches of writing from its others."""
-    question = ["writing probe", PRACTICE_PICTURES, vocabulary()]
-    # The drawings are handed in, so that a change to how galleries load is no change to the fit.
-    return np.array(remembered(model, question, fit_probe, _drawings, progress))
+    question = ["writing probe", VERSION, PRACTICE_PICTURES, MOST_PRACTICE_DRAWINGS, vocabulary()]
+    return np.array(remembered(model, question, fit_probe, progress))
 
 
-def fit_probe(
-    model: Model, drawings: Callable[[], list[Picture]], progress: Progress
-) -> list[float]:
+def fit_probe(model: Model, progress: Progress) -> list[float]:
     from scipy.ndimage import maximum_filter
 
     tokens, is_writing = [], []
-    pictures = practice_pictures(drawings(), vocabulary(), PRACTICE_PICTURES)
+    pictures = practice_pictures(_drawings(), vocabulary(), PRACTICE_PICTURES)
     for number, (picture, ink) in enumerate(pictures):
         progress("Learning what writing looks like", number, PRACTICE_PICTURES)
         seen = model.patches(Item("", pixel_key(picture), picture.copy)).tokens

@@ -1,5 +1,6 @@
 """What the cells beside a picture mean, whatever they came in: a caption, a label, or nothing."""
 
+import ast
 import datetime
 import re
 from collections import defaultdict
@@ -7,7 +8,6 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from clip_lab import python_syntax
 from clip_lab.errors import LabError
 from clip_lab.gallery.labels import BOOKKEEPING, column_name, is_missing, is_personal, tidy
 from clip_lab.gallery.matching import suffix, without_number
@@ -203,7 +203,7 @@ def _listed_in(value: Any) -> Any:
     """A list or records that a data frame wrote into one cell, or else the cell as it is."""
     if isinstance(value, str) and re.fullmatch(r"""\[?\{['"].*\}\]?""", value, re.DOTALL):
         try:
-            records: Any = python_syntax.literal(value[:_LONGEST_RECORDS])
+            records: Any = ast.literal_eval(value[:_LONGEST_RECORDS])
             return _sentences(records if isinstance(records, list) else [records])
         except (ValueError, SyntaxError, TypeError, AttributeError, RecursionError) as error:
             raise LabError("the records of captions are not well formed.") from error
@@ -211,7 +211,7 @@ def _listed_in(value: Any) -> Any:
         try:
             if _QUOTED.sub("", value).strip("[], \n"):
                 raise ValueError(value)
-            value = [python_syntax.literal(each) for each in _QUOTED.findall(value)]
+            value = [ast.literal_eval(each) for each in _QUOTED.findall(value)]
         except (ValueError, SyntaxError) as error:
             raise LabError("the list of captions is not well formed.") from error
     return value

@@ -35,14 +35,14 @@ class Family:
     name: str
     pads_to_full_length: bool  # SigLIP reads its last position, so retrieval collapses without it
     probability: str  # "softmax" over the labels, or a "sigmoid" for each pair
-    pooling: tuple[str, ...] = ()  # see `Traits`; change it with the way that patches are left out
+    has_class_token: bool
 
 
 FAMILIES = {
-    "clip": Family(
-        "clip", pads_to_full_length=False, probability="softmax", pooling=("four layers",)
+    "clip": Family("clip", pads_to_full_length=False, probability="softmax", has_class_token=True),
+    "siglip": Family(
+        "siglip", pads_to_full_length=True, probability="sigmoid", has_class_token=False
     ),
-    "siglip": Family("siglip", pads_to_full_length=True, probability="sigmoid"),
 }
 
 

@@ -15,7 +15,6 @@ from filelock import FileLock
 
 from clip_lab.errors import first_line
 from clip_lab.files import cache_dir
-from clip_lab.fingerprint import fingerprint
 from clip_lab.model.builder import run_builder
 from clip_lab.model.encoder import Encoder
 from clip_lab.model.hardware import usable_cores
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+VERSION = 1  # of the files that quantise.py builds
 MEAN_COSINE, WORST_COSINE = 0.995, 0.98
 # Fastest first; quantise.py says what each means. Which one passes depends on the checkpoint,
 # and on the processor: without VNNI, sums of 8-bit products can overflow.
@@ -118,12 +118,11 @@ def _remove_abandoned_scratch() -> None:
 def _built(encoder: Encoder, side: "Side", plan: str, sample: Sample) -> Path:
     """Quantising takes twice the model's memory, so it runs in a process that then ends."""
     folder = _home() / f"{encoder.checkpoint.id}-{version('onnxruntime')}"
-    method = fingerprint("clip_lab.model.quantise", "quantise")[:8]
-    path = folder / f"{side}-{plan}-{method}.onnx"
+    path = folder / f"{side}-{plan}-v{VERSION}.onnx"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         if not path.exists():
-            for outdated in set(folder.glob("*.onnx")) - set(folder.glob(f"*-{method}.onnx")):
+            for outdated in set(folder.glob("*.onnx")) - set(folder.glob(f"*-v{VERSION}.onnx")):
                 outdated.unlink()
             with tempfile.TemporaryDirectory(prefix="tmp", dir=folder) as scratch:
                 inputs, result = Path(scratch) / "inputs.npy", Path(scratch) / path.name

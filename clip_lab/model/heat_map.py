@@ -10,6 +10,7 @@ from clip_lab.model.protocol import KeyedPicture, Model
 from clip_lab.model.results import remembered
 from clip_lab.reading.pictures import Picture, pixel_key
 
+VERSION = 1  # of `measure_falls`, with the pooling that it calls
 CAUTION = (
     "The map shows which patches the pooling drew on, not why. By then every patch has heard "
     "from all the others, so a mark can lie beside its cause, or on empty background. Marks are "
@@ -56,7 +57,7 @@ def heat_map(
     patches, and would drown the rest. A `broad` map suits large things, whose patches stand in
     for each other.
     """
-    question = ["heat map", pixel_key(picture), name, broad, *model.traits.pooling]
+    question = ["heat map", VERSION, pixel_key(picture), name, broad]
     falls, exact = remembered(model, question, measure_falls, picture, direction, broad)
     return HeatMap(np.array(falls), seen_box(model, picture), exact)
 

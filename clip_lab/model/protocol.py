@@ -52,7 +52,7 @@ class Traits:
     id: str = ""  # changes whenever its vectors would
     argument: str = ""  # how --model names it
     probability_rule: str = "softmax"
-    pooling: tuple[str, ...] = ()  # a part of the key of whatever is made by leaving patches out
+    has_class_token: bool = False  # CLIP pools with one, and SigLIP with an attention head
 
     def logits(self, cosines: np.ndarray) -> np.ndarray:
         return cosines

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from clip_lab.files import read_cached, write_cached
-from clip_lab.fingerprint import key_for
+from clip_lab.files import digest, read_cached, write_cached
 from clip_lab.model.protocol import Model
 
 FORMAT_VERSION = 1
@@ -15,11 +14,12 @@ FORMAT_VERSION = 1
 def remembered(
     model: Model, question: Sequence[Any], compute: Callable[..., Any], *arguments: Any
 ) -> Any:
-    """`compute(model, *arguments)` as JSON values, unless this very code has answered before.
+    """`compute(model, *arguments)` as JSON values, unless it has been asked before.
 
-    `question` must hold all that the result depends on, other than the model and the code.
+    `question` must hold all that the result depends on but the model, including the VERSION of
+    the code. tests/test_versions.py fails when that needs raising.
     """
-    key = key_for(compute, model.traits.id, json.dumps(question))
+    key = digest(model.traits.id, json.dumps(question))
     if model.results and (found := model.results.get([key])):
         return found[key]
     result = json.loads(json.dumps(compute(model, *arguments)))

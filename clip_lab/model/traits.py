@@ -40,6 +40,6 @@ def traits_of(encoder: Encoder) -> Traits:
         checkpoint.id,
         checkpoint.argument,
         checkpoint.family.probability,
-        checkpoint.family.pooling,
+        checkpoint.family.has_class_token,
         encoder=encoder,
     )

@@ -17,6 +17,7 @@ from clip_lab.progress import Progress, part_of, silent
 from clip_lab.reading.pictures import Picture
 from clip_lab.retrieval import shifts
 
+VERSION = 1  # of `_rank_sample`
 SAMPLE = 100
 LANGUAGES = {
     "en": "English",
@@ -80,9 +81,8 @@ def measure_shifts(
         shifted = [shifts.shifted_copy(item, name) if name != "clean" else item for item in sample]
         part = max(0, names.index(name) - 1)  # the clean pictures are in the index already
         stage = part_of(progress, name.capitalize(), part, len(shifts.SHIFTS), len(sample))
-        question = ["shift", [item.key for item in shifted], captions, owners.tolist()]
-        lists = remembered(model, question, rank_sample, shifted, captions, owners, stage)
-        return Condition(name, _recall(provenance, len(sample), seed, lists), shifted[0].open())
+        ranks = _rank_sample(model, shifted, captions, owners, stage)
+        return Condition(name, Recall(provenance, len(sample), seed, *ranks), shifted[0].open())
 
     provenance = Provenance.of(model, index.collection)
     return Robustness(provenance, len(sample), seed, [condition(name) for name in names])
@@ -114,14 +114,12 @@ def measure_languages(
     def condition(code: str) -> Condition:
         name = LANGUAGES.get(code, code)
         captions = [i.captions[0] if code == "en" else i.translations[code] for i in sample]
-
-        question = ["language", [item.key for item in sample], captions]
         owners, part = np.arange(len(sample)), ["en", *codes].index(code)
         stage = part_of(progress, f"{name} captions", part, 1 + len(codes), len(sample))
-        lists = remembered(model, question, rank_sample, sample, captions, owners, stage)
+        ranks = _rank_sample(model, sample, captions, owners, stage)
         return Condition(
             name,
-            _recall(provenance, len(sample), seed, lists),
+            Recall(provenance, len(sample), seed, *ranks),
             captions[0],
             truncated=sum(bool(model.traits.truncated_at(each)) for each in captions),
             unknown=sum(map(model.traits.is_mostly_unknown, captions)),
@@ -135,16 +133,17 @@ def _sample(items: Sequence[Item], size: int, seed: int) -> list[Item]:
     return seeded_sample(items, limits.checked_count(size, "The sample size"), seed)
 
 
-def rank_sample(
+def _rank_sample(
     model: Model,
     items: Sequence[Item],
     captions: Sequence[str],
     owners: np.ndarray,
     progress: Progress,
-) -> list[list[list[int]]]:
-    pictures, texts = model.pictures(items, progress), model.texts(captions, progress)
-    return [ranks.to_lists() for ranks in rank_both_ways(pictures, texts, owners)]
+) -> tuple[Ranks, Ranks]:
+    def rank(model: Model) -> list[list[list[int]]]:
+        pictures, texts = model.pictures(items, progress), model.texts(captions, progress)
+        return [ranks.to_lists() for ranks in rank_both_ways(pictures, texts, owners)]
 
-
-def _recall(provenance: Provenance, size: int, seed: int, lists: list[list[list[int]]]) -> Recall:
-    return Recall(provenance, size, seed, Ranks.from_lists(lists[0]), Ranks.from_lists(lists[1]))
+    question = ["ranks", VERSION, [item.key for item in items], captions, owners.tolist()]
+    text_to_image, image_to_text = remembered(model, question, rank)
+    return Ranks.from_lists(text_to_image), Ranks.from_lists(image_to_text)

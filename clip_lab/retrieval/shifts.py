@@ -5,10 +5,11 @@ from collections.abc import Callable
 import numpy as np
 from PIL import Image, ImageFilter
 
-from clip_lab.fingerprint import key_for
+from clip_lab.files import digest
 from clip_lab.gallery.items import Item
 from clip_lab.reading.pictures import Picture
 
+VERSION = 1  # of the pictures that `shifted` makes
 _SIDE = 224  # every picture is brought to this size first, so a shift is equally strong on all
 
 
@@ -46,5 +47,5 @@ def shifted(picture: Picture, shift: str) -> Picture:
 
 
 def shifted_copy(item: Item, shift: str) -> Item:
-    key = key_for(shifted, "shift", "1", shift, item.key)
+    key = digest("shift", str(VERSION), shift, item.key)
     return item.altered(key, lambda picture: shifted(picture, shift))

@@ -13,7 +13,6 @@ from gradio_client import Client, handle_file
 
 from clip_lab.cli import build_parser, main
 from clip_lab.model import embedder
-from clip_lab.model.results import ResultFiles
 from tests.released.material import save_material
 from tests.serving import Server
 from tests.web.student import Lab, Student
@@ -92,21 +91,12 @@ def test_commands_print_and_write_what_they_did(printed, home):
     assert_still_holds(attack, printed(command.removeprefix("clip-lab ")))
 
 
-def test_stored_vectors_and_remembered_results_are_used(printed, siglip_encoder, monkeypatch):
+def test_stored_vectors_are_used(printed, siglip_encoder):
     before = siglip_encoder.calls
     assert (printed("index shapes")["gallery_size"], siglip_encoder.calls) == (8, before)
-    asked, get = set(), ResultFiles.get
-    monkeypatch.setattr(
-        ResultFiles, "get", lambda self, keys: asked.update(keys) or get(self, keys)
-    )
-    for command, output in saved("remembered").items():
-        assert_still_holds(output, printed(command), command)
-    stored = {path.stem for path in (SAVED / "cache" / "vectors-v1" / "results-v1").iterdir()}
-    assert stored <= asked, "see “Remembered results” in docs/development.md"
 
 
-def test_todays_code_computes_what_was_remembered(printed, cache):
-    shutil.rmtree(cache / "vectors-v1" / "results-v1")
+def test_todays_code_computes_what_was_remembered(printed):
     for command, output in saved("remembered").items():
         assert_still_holds(output, printed(command), command)
 
