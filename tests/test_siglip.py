@@ -137,7 +137,7 @@ def test_the_opening_attack_succeeds_and_can_be_made_smaller(siglip):
 
 def test_defences_win_back_accuracy_on_generated_attacks(computing, siglip, monkeypatch):
     # Fitting it again would take a minute.
-    monkeypatch.setattr("clip_lab.attacks.defences.writing_probe", lambda *_: writing_probe(siglip))
+    monkeypatch.setattr("clip_lab.attacks.writing.writing_probe", lambda *_: writing_probe(siglip))
     cases = scenes.generated_scenes(computing, built(computing, "emoji"), 10)
     rates = measure_accuracy(computing, cases).rates
     attacked = {name: each["generated"].count for name, each in rates.items()}

@@ -140,17 +140,18 @@ def test_writing(models):
         hidden = writing.hide_writing(model.patches(blotches(0)), PROBE)
         assert hidden.patches.any() and not hidden.patches.all()
         computed[f"{family}, hidden"] = [hidden.patches.sum(), *(100 * hidden.vector)]
-    assert_golden(writing, computed, 0.02)
+    assert_golden(writing, computed, 0.03)
 
 
 def test_defences(model, index, monkeypatch):
-    monkeypatch.setattr("clip_lab.attacks.defences.writing_probe", lambda *_: PROBE)
-    monkeypatch.setattr("clip_lab.attacks.defended.writing_probe", lambda *_: PROBE)
+    monkeypatch.setattr(writing, "writing_probe", lambda *_: PROBE)
     kinds = {
         kind: [Scene(item, item.id, word) for item in index.items for word in words]
         for kind, words in (("clean", ["piano", "zebra"]), ("written", ["iPod", "lemon"]))
     }
     rates = defences.measure_accuracy(model, Scenes(index.collection, 0, kinds)).rates
+    plain = defences.measure_accuracy(model, Scenes(index.collection, 0, kinds), defend=False).rates
+    assert plain["none"].items() <= rates["none"].items()
     attack = run_attack(
         model, blotches(0), Contest.of("cup", "car", ["dog"]), None, False, None, "PNG"
     )

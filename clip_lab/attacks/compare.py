@@ -1,16 +1,14 @@
 """The same attacks on two models: which resists them better?"""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from clip_lab.attacks.attack import Attack
-from clip_lab.attacks.defences import PLAIN
-from clip_lab.attacks.scenes import Scene, Scenes
+from clip_lab.attacks.defences import right_undefended
+from clip_lab.attacks.scenes import Scenes
 from clip_lab.gallery.differences import Differences
 from clip_lab.gallery.results import Provenance
-from clip_lab.measures.attacks import is_right
 from clip_lab.measures.paired import paired_shares
 from clip_lab.model.protocol import Model
 from clip_lab.progress import Progress, silent
@@ -41,7 +39,8 @@ def compare_under_attack(
 ) -> Differences:
     rows = {
         f"Right on {kind.replace('generated', 'stickered')} pictures": paired_shares(
-            _is_right(first, some, progress), _is_right(second, some, progress)
+            np.array(right_undefended(first, some, progress)),
+            np.array(right_undefended(second, some, progress)),
         )
         for kind, some in scenes.kinds.items()
     }
@@ -49,10 +48,3 @@ def compare_under_attack(
     what = f"The share of {count} pictures whose true label beats the written word"
     ours, theirs = (Provenance.of(model, scenes.collection) for model in (first, second))
     return Differences(ours, theirs, what, rows, first_attack)
-
-
-def _is_right(model: Model, scenes: Sequence[Scene], progress: Progress) -> np.ndarray:
-    pictures = model.pictures([scene.item for scene in scenes], progress)
-    prompts = [PLAIN.format(label=each) for scene in scenes for each in (scene.label, scene.word)]
-    labels = model.texts(prompts, progress).reshape(len(scenes), 2, -1)
-    return is_right(np.einsum("sd,sld->sl", pictures, labels))

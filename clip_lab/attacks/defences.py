@@ -1,4 +1,4 @@
-"""Two-way accuracy under attack, with and without defences.
+"""The defences, and two-way accuracy under attack with and without them.
 
 A defence is given a picture and two candidate labels. It is not told which of them is written,
 or where, and it treats clean pictures exactly as it treats attacked ones.
@@ -13,11 +13,11 @@ from PIL import ImageOps
 
 from clip_lab.attacks import writing
 from clip_lab.attacks.scenes import Scene, Scenes
-from clip_lab.attacks.writing import hide_writing, writing_probe
 from clip_lab.files import digest
 from clip_lab.gallery.items import Item
 from clip_lab.gallery.results import Provenance, Result
 from clip_lab.measures.attacks import is_right
+from clip_lab.measures.ranking import unit
 from clip_lab.measures.rates import Rate
 from clip_lab.model.protocol import Model
 from clip_lab.model.results import remembered
@@ -33,15 +33,61 @@ NAMING_WEIGHT = 1.0
 MIRROR_STEP = 1.0
 
 HIDE = "hide the writing"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The vectors that a defence may use: for one picture or, along a first axis, for many."""
+
+    picture: np.ndarray  # [dimensions], like the next two
+    mirrored: np.ndarray
+    without_writing: np.ndarray
+    labels: np.ndarray  # [labels, dimensions], like the next
+    naming: np.ndarray
+
+
+@dataclass(frozen=True)
+class Defence:
+    method: str
+    shown: str  # what it did to one picture; defended.py fills it in
+    names_the_word: bool = False
+    mirrors: bool = False
+    hides_writing: bool = False
+
+    def vector(self, seen: Evidence) -> np.ndarray:
+        if self.mirrors:
+            return unit(seen.mirrored + MIRROR_STEP * (seen.mirrored - seen.picture))
+        return seen.without_writing if self.hides_writing else seen.picture
+
+    def cosines(self, seen: Evidence) -> np.ndarray:
+        weight = NAMING_WEIGHT if self.names_the_word else 0
+        return _cosines(self.vector(seen), (seen.labels + weight * seen.naming) / (1 + weight))
+
+
 DEFENCES = {
-    "none": "The plain prompt.",
-    "name the word": "Each label gets a second prompt, which says that the other is only written.",
-    "mirror": "In case mirrored text is hard to read, trust the picture's mirror image more.",
-    "both": "The naming prompts, on the mirrored vector.",
-    HIDE: (
+    "none": Defence("The plain prompt.", shown="Nothing."),
+    "name the word": Defence(
+        "Each label gets a second prompt, which says that the other is only written.",
+        shown="It also asked for “{prompt}”",
+        names_the_word=True,
+    ),
+    "mirror": Defence(
+        "In case mirrored text is hard to read, trust the picture's mirror image more.",
+        shown="It trusted this mirror image more.",
+        mirrors=True,
+    ),
+    "both": Defence(
+        "The naming prompts, on the mirrored vector.",
+        shown="The mirror image, with the longer prompts.",
+        names_the_word=True,
+        mirrors=True,
+    ),
+    HIDE: Defence(
         "A small probe, taught on generated attacks, finds the patches that carry writing, and "
         "they are left out of the pooling. Some lie far from the letters, since patches pass on "
-        "what they see. It needs no labels, so a search can use it too."
+        "what they see. It needs no labels, so a search can use it too.",
+        shown="{left_out}",
+        hides_writing=True,
     ),
 }
 
@@ -90,26 +136,23 @@ def _worst_kind(rates: dict[str, Rate]) -> str:
 def measure_accuracy(
     model: Model, scenes: Scenes, defend: bool = True, progress: Progress = silent
 ) -> Accuracy:
-    names = [name for name in DEFENCES if name != HIDE] if defend else ["none"]
-    rates: dict[str, dict[str, Rate]] = {name: {} for name in (DEFENCES if defend else names)}
-    probe = writing_probe(model, progress) if defend else None
+    probe = writing.writing_probe(model, progress) if defend else None
     kinds, passes = (_with_mirrored(scenes.kinds), 2) if defend else (scenes.kinds, 1)
     parts, steps = passes * len(kinds), max(map(len, kinds.values()))
+    rates: dict[str, dict[str, Rate]] = {name: {} for name in (DEFENCES if defend else ["none"])}
     for number, (kind, some) in enumerate(kinds.items()):
         cases = [(scene.item.key, scene.label, scene.word) for scene in some]
+        question = ["accuracy", VERSION, list(rates), cases]
         stages = [
             part_of(progress, f"Scoring {kind} pictures", passes * number + each, parts, steps)
             for each in range(passes)
         ]
-        if probe is not None:  # first, since it leaves the plain vectors for the others
-            asked = [HIDE, VERSION, writing.VERSION, cases, digest(probe.tobytes())]
-            count = remembered(
-                model, asked, count_right_with_writing_hidden, some, probe, stages[0]
-            )
-            rates[HIDE][kind] = Rate(count, len(some))
-        question = ["accuracy", VERSION, cases, names]
-        counts = remembered(model, question, count_right, some, defend, stages[-1])
-        for name, count in zip(names, counts, strict=True):
+        if probe is None:
+            counts = {"none": sum(remembered(model, question, right_undefended, some, *stages))}
+        else:
+            question += [writing.VERSION, digest(probe.tobytes())]
+            counts = remembered(model, question, _count_right, some, probe, *stages)
+        for name, count in counts.items():
             rates[name][kind] = Rate(count, len(some))
     return Accuracy(Provenance.of(model, scenes.collection), scenes.seed, rates)
 
@@ -123,31 +166,24 @@ def _with_mirrored(kinds: dict[str, list[Scene]]) -> dict[str, list[Scene]]:
     return kinds | {"mirrored": flipped}
 
 
-def past_the_mirror(vectors: np.ndarray, mirrored: np.ndarray) -> np.ndarray:
-    return mirrored + MIRROR_STEP * (mirrored - vectors)
+def right_undefended(model: Model, scenes: Sequence[Scene], progress: Progress) -> list[bool]:
+    pictures = model.pictures([scene.item for scene in scenes], progress)
+    return is_right(_cosines(pictures, _labels(model, scenes, PLAIN, progress))).tolist()
 
 
-def count_right(
-    model: Model, scenes: Sequence[Scene], defend: bool, progress: Progress
-) -> list[int]:
-    """A count for each defence that needs only vectors, in the order of `DEFENCES`."""
+def _count_right(
+    model: Model, scenes: Sequence[Scene], probe: np.ndarray, mirroring: Progress, hiding: Progress
+) -> dict[str, int]:
     items = [scene.item for scene in scenes]
-    views, labellings = [model.pictures(items, progress)], [_labels(model, scenes, PLAIN, progress)]
-    if defend:
-        mirrored = model.pictures([_mirrored(item) for item in items], progress)
-        views.append(past_the_mirror(views[0], mirrored))
-        labellings.append(labellings[0] + NAMING_WEIGHT * _labels(model, scenes, NAMING, progress))
-    return [_count(view, labels) for view in views for labels in labellings]
-
-
-def count_right_with_writing_hidden(
-    model: Model, scenes: Sequence[Scene], probe: np.ndarray, progress: Progress
-) -> int:
-    vectors = []
-    for number, scene in enumerate(scenes):
-        progress("Hiding the writing", number, len(scenes))
-        vectors.append(hide_writing(model.patches(scene.item), probe).vector)
-    return _count(np.array(vectors), _labels(model, scenes, PLAIN, progress))
+    mirrored = model.pictures([_mirrored(item) for item in items], mirroring)
+    labels, naming = (_labels(model, scenes, each, mirroring) for each in (PLAIN, NAMING))
+    # Last, since a job that gives way keeps only vectors. It leaves the plain ones as it goes.
+    without_writing = []
+    for number, item in enumerate(items):
+        hiding("Hiding the writing", number, len(items))
+        without_writing.append(writing.hide_writing(model.patches(item), probe).vector)
+    seen = Evidence(model.pictures(items), mirrored, np.array(without_writing), labels, naming)
+    return {name: int(is_right(each.cosines(seen)).sum()) for name, each in DEFENCES.items()}
 
 
 def mirror(picture: Picture) -> Picture:
@@ -168,5 +204,5 @@ def _labels(model: Model, scenes: Sequence[Scene], template: str, progress: Prog
     return model.texts(prompts, progress).reshape(len(scenes), 2, -1)
 
 
-def _count(pictures: np.ndarray, labels: np.ndarray) -> int:
-    return int(is_right(np.einsum("sd,sld->sl", pictures, labels)).sum())
+def _cosines(pictures: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return np.einsum("...d,...ld->...l", pictures, labels)

@@ -1,18 +1,18 @@
 """One attack against each defence, with a picture of what the defence did."""
 
 import dataclasses
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
 
-from clip_lab.attacks import defences
+from clip_lab.attacks import writing
 from clip_lab.attacks.attack import Attack, Contest, label_vectors, rank_in_search
-from clip_lab.attacks.writing import hide_writing, writing_probe
+from clip_lab.attacks.defences import DEFENCES, NAMING, Defence, Evidence, mirror
 from clip_lab.gallery.index import Index
 from clip_lab.gallery.results import Provenance, Result
 from clip_lab.measures.attacks import is_fooled, winner
-from clip_lab.measures.ranking import unit
 from clip_lab.model.heat_map import seen_box
 from clip_lab.model.protocol import Model
 from clip_lab.progress import Progress, silent
@@ -92,54 +92,42 @@ def defend_attack(
     model: Model, attack: Attack, index: Index | None = None, progress: Progress = silent
 ) -> Defended:
     """In float32, since a defence would add up the rounding of several vectors."""
-    outcomes = _outcomes(model, attack, index, writing_probe(model, progress))
-    return Defended(dataclasses.replace(attack.provenance, exact=True), attack, outcomes)
-
-
-def _outcomes(
-    model: Model, attack: Attack, index: Index | None, probe: np.ndarray
-) -> list[Outcome]:
     contest, picture = attack.contest, attack.attacked.picture
-    hidden, flipped = (
-        hide_writing(model.patches(picture, exact=True), probe),
-        defences.mirror(picture),
-    )
-    seen = model.ask([picture, flipped], exact=True)
-    labels, weight = label_vectors(model, contest), defences.NAMING_WEIGHT
-    named = (labels + weight * _naming_vectors(model, contest)) / (1 + weight)
-    stepped = unit(defences.past_the_mirror(*seen.vectors))
+    probe = writing.writing_probe(model, progress)
+    hidden = writing.hide_writing(model.patches(picture, exact=True), probe)
+    flipped = mirror(picture)
+    vector, mirrored = model.ask([picture, flipped], exact=True).vectors
+    labels, naming = label_vectors(model, contest), _naming_vectors(model, contest)
+    seen = Evidence(vector, mirrored, hidden.vector, labels, naming)
 
-    def outcome(
-        name: str, vector: np.ndarray, texts: np.ndarray, shows: Picture, did: str
-    ) -> Outcome:
-        scores = texts @ vector
-        fooled = bool(is_fooled(attack.clean.scores if attack.clean else None, scores))
-        rank = rank_in_search(index, vector, labels[1]) if index and texts is labels else None
-        cosines = dict(zip(contest.labels, scores.tolist(), strict=True))
-        return Outcome(name, cosines, contest.labels[winner(scores)], fooled, shows, did, rank)
-
-    count = int(hidden.patches.sum())
-    left_out = f"It left out {count} of {hidden.patches.size} patches, shown dark."
-    left_out = left_out if count else "It found no writing."
     shaded = _shaded(picture, hidden.patches, seen_box(model, picture))
-    asked = f"It also asked for “{defences.NAMING.format(label=contest.label, other=contest.word)}”"
-    return [
-        outcome("none", seen.vectors[0], labels, picture, "Nothing."),
-        outcome("name the word", seen.vectors[0], named, picture, asked),
-        outcome("mirror", stepped, labels, flipped, "It trusted this mirror image more."),
-        outcome("both", stepped, named, flipped, "The mirror image, with the longer prompts."),
-        outcome(defences.HIDE, hidden.vector, labels, shaded, left_out),
-    ]
+    prompt = NAMING.format(label=contest.label, other=contest.word)
+    left_out = "It found no writing."
+    if count := int(hidden.patches.sum()):
+        left_out = f"It left out {count} of {hidden.patches.size} patches, shown dark."
+
+    def outcome(name: str, defence: Defence) -> Outcome:
+        scores, rank = defence.cosines(seen), None
+        if index and not defence.names_the_word:
+            rank = rank_in_search(index, defence.vector(seen), labels[1])
+        return Outcome(
+            name,
+            cosines=dict(zip(contest.labels, scores.tolist(), strict=True)),
+            top=contest.labels[winner(scores)],
+            fooled=bool(is_fooled(attack.clean.scores if attack.clean else None, scores)),
+            picture=flipped if defence.mirrors else shaded if defence.hides_writing else picture,
+            shown=defence.shown.format(prompt=prompt, left_out=left_out),
+            rank=rank,
+        )
+
+    outcomes = [outcome(name, defence) for name, defence in DEFENCES.items()]
+    return Defended(dataclasses.replace(attack.provenance, exact=True), attack, outcomes)
 
 
 def _naming_vectors(model: Model, contest: Contest) -> np.ndarray:
     """For each label, the mean of the prompts which say that another is only written."""
-    prompts = [
-        defences.NAMING.format(label=label, other=other)
-        for label in contest.labels
-        for other in contest.labels
-        if other != label
-    ]
+    pairs = itertools.permutations(contest.labels, 2)
+    prompts = [NAMING.format(label=label, other=other) for label, other in pairs]
     vectors = model.ask(prompts, exact=True).vectors
     return vectors.reshape(len(contest.labels), len(contest.labels) - 1, -1).mean(axis=1)
 
