@@ -83,7 +83,7 @@ def attack() -> Task:
 
 def attack_on_the_page() -> Task:
     changes = {"word": new_word(), "x": random.uniform(0.3, 0.7), "y": random.random()}
-    return lambda visitor: visitor.tap("attack", **changes)
+    return lambda visitor: visitor.tap("attack", "make", **changes)
 
 
 def plain_presets(visitor: Visitor) -> None:

@@ -30,8 +30,8 @@ def run(model: str, folder: Path) -> None:
     if not (fast := encoder.fast):
         print("no fast path passed its check, so the exact path serves")
         return
-    texts = np.stack([encoder.live({"": text}, fast)[0].vector for text in index.captions])
-    pictures = np.stack([encoder.live({"": item.open()}, fast)[0].vector for item in index.items])
+    texts = np.stack([encoder.one(text, fast).vector for text in index.captions])
+    pictures = np.stack([encoder.one(item.open(), fast).vector for item in index.items])
     exact_texts, exact_pictures = index.caption_vectors, index.pictures
     for name, products in (("text", texts * exact_texts), ("picture", pictures * exact_pictures)):
         cosines = products.sum(axis=1)

@@ -16,13 +16,17 @@ from clip_lab.course.steps import Steps, view_of
 def do_homework(name: str, steps: Steps, access: Access) -> Journal:
     """Every task is done, with words, a probe and an attack of this student's own."""
     chance, journal = random.Random(name), Journal(version=2, name=name, saved=now())
-    for step in access.room.course.steps:
+    for step in steps.course.steps:
         if step.lesson == "homework" and step.tasks:
             journal.answers[step.key] = _answer(step, name, steps, access, chance)
             if step.keep:
-                tab, settings = view_of(access.room.course, step)
-                settings = tab.change(tab.complete(settings, access), _own_changes(step, chance))
-                journal.entries.append(keep(run_view(tab, settings, access), access, step.key))
+                view, settings = view_of(steps.course, step)
+                settings = view.change(
+                    view.complete(settings, access), _own_changes(step, chance), access
+                )
+                journal.entries.append(
+                    keep(run_view(view, settings, access), steps.course, access, step.key)
+                )
     return journal
 
 

@@ -10,6 +10,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from benchmarks.visitor import events_in
+
 State = dict[str, Any]
 
 
@@ -19,9 +21,8 @@ class Refused(Exception):
 
 def _post(port: int, path: str, fields: State) -> tuple[socket.socket, http.client.HTTPResponse]:
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=300)
-    connection.request(
-        "POST", f"/page/{path}", json.dumps(fields), {"X-Page": fields.get("owner", "")}
-    )
+    headers = {"X-Page": fields.get("owner", ""), "Content-Type": "application/json"}
+    connection.request("POST", f"/page/{path}", json.dumps(fields), headers)
     return connection.sock, connection.getresponse()
 
 
@@ -30,9 +31,12 @@ def ask(port: int, path: str, fields: State, may_wait: bool = True) -> State:
     for tries in range(10**6):
         line, response = _post(port, path, fields)
         with line, response:
-            if response.status != 200:
+            if response.status == 503:
+                end = {"type": "wait", "text": response.read().decode()}
+            elif response.status != 200:
                 raise Refused(f"{response.status}: {response.read().decode()}")
-            *_, end = (json.loads(each[5:]) for each in response if each.startswith(b"data:"))
+            else:
+                *_, end = events_in(response)
         if end["type"] != "wait" or not may_wait:
             break
         time.sleep(min(4, 0.4 * 2**tries))

@@ -16,7 +16,6 @@ from typing import Any
 
 import numpy as np
 import psutil
-from clip_lab.web.tabs import TABS
 from PIL import Image
 
 from benchmarks import servers
@@ -32,6 +31,7 @@ from clip_lab.course.course_file import read_course
 from clip_lab.files import cache_dir
 from clip_lab.presenter_key import find_key
 from clip_lab.reading.pictures import Picture, encoded
+from clip_lab.views import VIEWS
 
 SECONDS_BETWEEN_VISITS = 0.9  # 2,000 in thirty minutes
 _LIVE_PHONES, _SECONDS_A_STEP = 12, 5
@@ -114,7 +114,7 @@ def _calls_the_api(visitor: Visitor) -> None:
 
 
 def _tasks() -> dict[str, Task]:
-    views = [(tab.id, view) for tab in TABS.values() for view in tab.views or [""]]
+    views = [(view.tab, view.name) for view in VIEWS.values() if view.title]
     tasks = {f"{tab} {view}".strip(): _looks_at(tab, view) for tab, view in views}
     tasks |= {f"{tab} on two models": _compares(tab) for tab in _ON_TWO_MODELS}
     others = [_attacks_own_photo, _asks_why, _makes_a_gallery, _hands_in, _leaves_a_sweep]

@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 import time
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -44,8 +43,7 @@ async def _one_phone(port: int, fetches: Sequence[Fetch], start: float) -> Repla
             return False
         if response.content_type != "text/event-stream":
             return response.status < 429
-        is_zipped = "Content-Encoding" in response.headers
-        return b'data: {"type": "result"' in (zlib.decompress(body, 31) if is_zipped else body)
+        return b'data: {"type": "result"' in body
 
     async with aiohttp.ClientSession(
         f"http://127.0.0.1:{port}",

@@ -10,6 +10,13 @@ from collections.abc import Iterator
 from typing import Any
 
 
+def events_in(response: http.client.HTTPResponse) -> Iterator[dict[str, Any]]:
+    """They come as a stream, or all at once."""
+    if response.getheader("Content-Type") == "application/json":
+        return iter(json.load(response))
+    return (json.loads(line[5:]) for line in response if line.startswith(b"data:"))
+
+
 class Visitor:
     def __init__(self, port: int, events: dict[str, int] | None = None) -> None:
         self.port, self.owner = port, uuid.uuid4().hex
@@ -48,10 +55,12 @@ class Visitor:
             raise RuntimeError(f"{event} failed: {str(outcome)[:3000]}")
         return outcome["output"]["data"][0]
 
-    def tap(self, tab: str, **changes: Any) -> str:
+    def tap(self, tab: str, view: str = "", **changes: Any) -> str:
         """A view's result, asked for as the page does."""
-        asked = {"tab": tab, "settings": self.settings.get(tab, {}), "changes": [changes]}
-        events = self.job("view", asked)
+        last = self.settings.get(tab, {})
+        is_another = view and view != last.get("view")
+        start = {"settings": {"view": view}, "subject": last} if is_another else {"settings": last}
+        events = self.job("view", {"tab": tab, **start, "changes": [changes]})
         if events[-1]["notices"]:
             raise RuntimeError(f"{tab} fell back: {events[-1]['notices']}")
         self.settings[tab] = next(event["settings"] for event in events if "settings" in event)
@@ -68,8 +77,10 @@ class Visitor:
             if not events[-1].get("text", "Not ready").startswith("Not ready"):
                 raise RuntimeError(f"{asked} failed: {str(events[-1])[:3000]}")
 
-    def start_and_leave(self, tab: str, **changes: Any) -> None:
-        events = self._events("view", {"tab": tab, "changes": [changes]})
+    def start_and_leave(self, tab: str, view: str, **changes: Any) -> None:
+        events = self._events(
+            "view", {"tab": tab, "settings": {"view": view}, "changes": [changes]}
+        )
         next((event for event in events if event["type"] == "progress"), None)
         self.close()
 
@@ -94,13 +105,11 @@ class Visitor:
         work = {"owner": self.owner, "uploads": [it for it, _ in self._uploads.values()]}
         body, has_shown = json.dumps(asked | {"work": work}).encode(), False
         response = self._request("POST", f"/page/{route}", body)
-        for line in response:
-            if line.startswith(b"data:"):
-                event = json.loads(line[5:])
-                self.saw_place |= "Your place" in event.get("text", "")
-                if event["type"] in ("partial", "result") and not has_shown:
-                    self.first_shown, has_shown = time.perf_counter(), True
-                yield event
+        for event in events_in(response):
+            self.saw_place |= "Your place" in event.get("text", "")
+            if event["type"] in ("partial", "result") and not has_shown:
+                self.first_shown, has_shown = time.perf_counter(), True
+            yield event
         response.close()  # else one with a stated length keeps its connection busy
 
     def share(self, page: str, link: str) -> str:

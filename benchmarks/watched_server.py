@@ -8,7 +8,6 @@ import threading
 from benchmarks.material import GALLERIES, new_picture
 from clip_lab.classroom.room import Classroom
 from clip_lab.course.course_file import read_course
-from clip_lab.reading.pictures import pixel_key
 from clip_lab.web.server import launch
 
 
@@ -16,7 +15,7 @@ def main(model: str, port: str, second_model: str = "", *more_galleries: str) ->
     answers, sys.stdout = sys.stdout, sys.stderr
     course = dataclasses.replace(read_course(), model=model, galleries=GALLERIES + more_galleries)
     room = Classroom(course, second_model or None)
-    launch(room, port=int(port))
+    launch(course, room, port=int(port))
     room.settled.wait()
     assert room.embedders, room.model_failure
     embedder = room.embedders.exact()
@@ -24,8 +23,7 @@ def main(model: str, port: str, second_model: str = "", *more_galleries: str) ->
 
     def index() -> None:
         while indexing.wait():
-            picture = new_picture()
-            embedder.encoder.bulk({pixel_key(picture): picture})
+            embedder.encoder.batch([new_picture()])
 
     threading.Thread(target=index, daemon=True).start()
     for question in sys.stdin:

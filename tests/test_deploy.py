@@ -159,8 +159,8 @@ from clip_lab.web.renderer import Renderer
 
 writing.PRACTICE_PICTURES, self_check.ATTACKS = 4, 2  # as when it was staged
 
-def launch(room, *_):
-    renderer = Renderer(room.course, server.Thumbnails())
+def launch(course, room, *_):
+    renderer = Renderer(course, server.Thumbnails())
     server.Preparation(room, False, lambda: renderer.render_presets(room)).start()
     room.settled.wait()
     index, stored = room.galleries["patterns"].index, room.embedders.stored

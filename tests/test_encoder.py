@@ -2,9 +2,7 @@ import contextlib
 import os
 import shutil
 import sys
-import threading
 import types
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -17,9 +15,8 @@ from clip_lab.errors import LabError
 from clip_lab.model import checkpoints, hardware
 from clip_lab.model.embedder import load_embedder
 from clip_lab.model.encoder import load_encoder
-from clip_lab.model.lanes import Lane, on_wait
 from clip_lab.model.visitors import VisitorEmbedders
-from tests.support import blotches, save_gallery, until
+from tests.support import blotches, save_gallery
 
 TEXTS = ["a dog", "a much longer caption, to force some padding", "word " * 200]
 
@@ -183,60 +180,3 @@ def test_zero_gpu_takes_bulk_work_only(monkeypatch, tiny_clip, tmp_path):
     lab.gallery(save_gallery(tmp_path / "twenty", 20)).search("one query")
     VisitorEmbedders(lab._embedder).fast().texts([f"a visitor's prompt {n}" for n in range(40)])
     assert batches == [("picture", 20), ("text", 40)]
-
-
-def test_a_lane_orders_shares_and_reports_places():
-    lane, gate, done, places = Lane("test"), threading.Event(), [], {}
-
-    def ask(name, key, priority):
-        on_wait.set(lambda place: places.update({name: place}))
-        return lane.run([(key, lambda: gate.wait() and (done.append(key) or key))], priority)
-
-    asked = [("a", "first", 0), ("b", "slow", 1), ("c", "quick", 0), ("d", "slow", 1)]
-    with ThreadPoolExecutor(4) as pool:
-        futures = []
-        for each in asked:
-            futures.append(pool.submit(ask, *each))
-            until(lambda key=each[1]: key in lane._jobs)
-        try:
-            until(lambda: places == {"a": 0, "b": 2, "c": 1, "d": 2})
-        finally:
-            gate.set()
-    assert done == ["first", "quick", "slow"]
-    assert [future.result() for future in futures] == [["first"], ["slow"], ["quick"], ["slow"]]
-    with pytest.raises(ZeroDivisionError):
-        lane.run([("fails", lambda: 1 / 0)])
-    assert lane.run([("after", lambda: np.int8(1))]) == [1]
-
-
-def test_a_wider_lane_runs_jobs_side_by_side_and_each_once():
-    lane, both, done = Lane("test"), threading.Barrier(2, timeout=20), []
-    lane.at_once = 2
-
-    def job(key):
-        return key, lambda: (both.wait(), done.append(key)) and key
-
-    assert lane.run([job(key) for key in "abcd"]) == list("abcd")
-    assert sorted(done) == list("abcd")
-
-
-def test_work_that_nobody_waits_for_is_dropped():
-    lane, gate, done = Lane("test"), threading.Event(), []
-
-    def give_up():
-        on_wait.set(lambda place: 1 / 0)
-        lane.run([("running", gate.wait), ("waiting", lambda: done.append("wasted"))])
-
-    with ThreadPoolExecutor(1) as pool, pytest.raises(ZeroDivisionError):
-        pool.submit(give_up).result()
-    gate.set()
-    assert (lane.run([("next", lambda: 1)]), done) == ([1], [])
-
-
-def test_bulk_work_pauses_between_layers_for_live_work(tiny, monkeypatch):
-    pauses = []
-    monkeypatch.setattr(tiny.encoder._live, "wait_until_idle", pauses.append)
-    tiny.ask(["live"])
-    assert pauses == []
-    tiny.texts(["bulk"])
-    assert len(pauses) == 6

@@ -6,18 +6,19 @@ import sys
 BUSY_AT_EXIT = """
 import threading
 import torch
-from clip_lab.model.lanes import Lane
+from clip_lab.model.work_queue import QUEUE, Urgency
 
-lane, started = Lane("bulk"), threading.Event()
+started = threading.Event()
 
 def work():
-    started.set()
-    for _ in range(200):
-        torch.ones(300, 300) @ torch.ones(300, 300)
-    print("finished", flush=True)
+    for _ in range(1000):
+        with QUEUE.model_pass(Urgency.BACKGROUND):
+            started.set()
+            for _ in range(200):
+                torch.ones(300, 300) @ torch.ones(300, 300)
+            print("finished", flush=True)
 
-jobs = [(number, work) for number in range(1000)]
-threading.Thread(target=lane.run, args=(jobs,), daemon=True).start()
+threading.Thread(target=work, daemon=True).start()
 started.wait()
 """
 

@@ -1,6 +1,7 @@
 import copy
 import dataclasses
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
 import numpy as np
@@ -17,6 +18,7 @@ from clip_lab.model import builder, fast, quantise
 from clip_lab.model.embedder import load_embedder
 from clip_lab.model.towers import Towers
 from clip_lab.model.visitors import VisitorEmbedders
+from clip_lab.model.work_queue import QUEUE, Ticket
 from clip_lab.retrieval.search import search_text
 from tests.support import blotches, built, save_gallery
 from tests.web.student import Lab, Student
@@ -91,9 +93,9 @@ def test_what_is_kept_or_revealed_is_float32(tiny_clip, gallery):
     assert enable_fast_path(lab.room.embedders.stored, lab.room.galleries.indexes)
     student = Student(lab)
     assert "8-bit fast path" in student.tap("search", query="a new query")
-    view = read_settings(lab.room.course, "search", student.last["search"])
+    view = read_settings(lab.course, "search", student.last["search"])
     outcome = run_view(*view, student.access())
-    entry = keep(outcome, student.access())
+    entry = keep(outcome, lab.course, student.access())
     assert entry.exact and "8-bit" not in entry.html
     lab.renderer.render_for_a_class(outcome.claim, student.access())
     assert "8-bit" not in student.tap("search")
@@ -117,15 +119,16 @@ def test_a_map_after_a_verdict_needs_no_second_pass(tiny, index, is_fast):
 def test_a_crowd_gets_the_same_vectors_from_half_the_cores(tiny, index, monkeypatch):
     monkeypatch.setattr(fast, "usable_cores", lambda: 2)
     assert enable_fast_path(tiny, [index])
-    path, pictures = tiny.encoder.fast, {str(seed): blotches(seed) for seed in range(60, 66)}
+    path, picture = tiny.encoder.fast, blotches(60)
     assert path.crowd_session.get_session_options().intra_op_num_threads == 1
     watched = Mock(wraps=path.crowd_session)
     path = dataclasses.replace(path, crowd_session=watched)
-    alone = tiny.encoder.live({"first": pictures["60"]}, path)[0]
+    alone = tiny.encoder.one(picture, path)
     assert not watched.run.called
-    together = tiny.encoder.live(pictures, path)
+    with QUEUE.turn(Ticket()), ThreadPoolExecutor(1) as pool:
+        together = pool.submit(tiny.encoder.one, picture, path).result()
     assert watched.run.called
-    assert together[0].vector == pytest.approx(alone.vector, abs=1e-6)
+    assert together.vector == pytest.approx(alone.vector, abs=1e-6)
 
 
 @pytest.mark.usefixtures("towers_built")

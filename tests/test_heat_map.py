@@ -19,7 +19,7 @@ def test_pooling_every_patch_gives_the_models_own_vector(family, request, siglip
     hidden = np.zeros((3, *patches.tokens.shape[:2]), bool)
     hidden[1, :2], hidden[2] = True, True
     whole, part, all_hidden = patches.pool_without(hidden)
-    direct = model.encoder.live({"": picture}, None)[0].vector
+    direct = model.encoder.one(picture, None).vector
     assert whole == pytest.approx(direct, abs=1e-5)
     assert patches.vector_without(hidden[0]) == pytest.approx(direct, abs=1e-5)
     assert all_hidden == pytest.approx(direct, abs=1e-5)  # which would otherwise be no number

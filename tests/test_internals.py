@@ -3,14 +3,11 @@
 import re
 
 import gradio as gr
-import httpx
 import numpy as np
 import onnx
 import pytest
 import torch
 from gradio_client import Client
-from starlette.responses import PlainTextResponse
-from starlette.routing import Route
 from transformers import AutoImageProcessor
 
 from clip_lab.files import PACKAGE
@@ -86,10 +83,6 @@ def test_gradio_has_the_request_the_sessions_the_setting_and_the_routes(monkeypa
         assert {"/gradio_api/upload", "/gradio_api/queue/join"} <= set(paths) - set(refused)
         assert any("file=" in path for path in refused)
         client.close()
-        file = Route("/config", lambda _: PlainTextResponse("before Gradio's own"))
-        gradio_internals.serve_first(blocks, file)
-        assert httpx.get(f"{address}config").text == "before Gradio's own"
-        assert httpx.get(f"{address}gradio_api/info").is_success
     finally:
         blocks.close()
 

@@ -43,8 +43,8 @@ def computing(siglip):
 def test_frozen_vectors_are_what_the_model_gives_today(siglip, name):
     index = built(siglip, name)
     for item in seeded_sample(index.items, 3, 0):
-        (picture, _), (caption, _) = siglip.encoder.live(
-            {"picture": item.open(), "text": item.captions[0]}, None
+        picture, caption = (
+            siglip.encoder.one(it, None).vector for it in (item.open(), item.captions[0])
         )
         assert picture @ index.pictures[index.position(item.id)] > 0.9999
         assert caption @ index.caption_vectors[index.captions.index(item.captions[0])] > 0.9999

@@ -118,7 +118,8 @@ class Jobs:
     async def result_of(self, request: Request, ticket: Ticket, run: Callable[[], T]) -> T:
         """For a request whose body has been read, so that all it can still do is hang up."""
         job, hang_up = _started(ticket, run), asyncio.ensure_future(request.receive())
-        await asyncio.wait([job, hang_up], return_when=asyncio.FIRST_COMPLETED)
+        either: list[asyncio.Future[Any]] = [job, hang_up]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         hang_up.cancel()
         ticket.stop()
         if job.cancel():

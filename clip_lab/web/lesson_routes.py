@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from pydantic import Field
 
 from clip_lab import limits
 from clip_lab.attacks.attack import Attack
@@ -31,7 +32,7 @@ class StepRequest(WithWork):
     step: Name
     name: Name = ""
     answer: Answer = Answer()
-    attempt: list[Name] = []
+    attempt: list[Name] = Field(default_factory=list)
 
 
 class ResultRequest(WithWork):
@@ -41,7 +42,7 @@ class ResultRequest(WithWork):
     settings: dict[str, Any]
     owner: Name = ""
     step: Name = ""
-    marks: list[tuple[Prose, int]] = []
+    marks: list[tuple[Prose, int]] = Field(default_factory=list)
 
 
 def lesson_routes(jobs: Jobs, steps: Steps, downloads: Downloads) -> APIRouter:

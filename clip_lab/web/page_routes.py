@@ -23,6 +23,7 @@ from clip_lab.web.view_request import ViewRequest
 _BROWSER_LIMITS = {
     "fileBytes": limits.FILE_BYTES,
     "galleryPictures": limits.OWN_PICTURES,
+    "captionCharacters": limits.QUERY_CHARACTERS,
     "shorterSide": pictures.WORKING_SIDE,
     "longerSide": pictures.LONGEST_SIDE,
     "journalEntries": limits.JOURNAL_ENTRIES,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from clip_lab.classroom.access import Access
@@ -31,9 +31,15 @@ class ViewRequest(WithWork):
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
 
     tab: str
-    settings: dict[str, Any] = {}  # whole, as they last gave a result; `view` names the view
-    subject: dict[str, Any] = {}  # as the student left it in another view of the tab
-    changes: list[dict[str, Any]] = []  # what they have done since, in order
+    settings: dict[str, Any] = Field(
+        default_factory=dict
+    )  # whole, as they last gave a result; `view` names the view
+    subject: dict[str, Any] = Field(
+        default_factory=dict
+    )  # as the student left it in another view of the tab
+    changes: list[dict[str, Any]] = Field(
+        default_factory=list
+    )  # what they have done since, in order
     from_link: bool = False  # `settings` are a link's parameters
     is_arrival: bool = False  # there is no result on screen to stay with, so show what works
     has_seen_note: bool = False  # the probe's content note, in this browser

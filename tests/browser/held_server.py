@@ -9,15 +9,15 @@ from clip_lab.cli import main
 from clip_lab.files import cache_dir
 from clip_lab.model.encoder import Encoder
 
-bulk, batches = Encoder.bulk, itertools.count()
+batch, batches = Encoder.batch, itertools.count()
 
 
 def held(*arguments):
     if threading.current_thread().name == "prepare" and next(batches) >= 6:
         while not (cache_dir() / "go").exists():
             time.sleep(0.05)
-    return bulk(*arguments)
+    return batch(*arguments)
 
 
-Encoder.bulk = held
+Encoder.batch = held
 main(["serve", *sys.argv[1:]])

@@ -107,7 +107,7 @@ def test_the_page_offers_only_what_the_course_does(course_file, tiny_clip, galle
     assert "Defend it" not in student.follow("attack")
     assert "does not offer" in student.tap("attack", view="defend")
     assert "names no tab of this lab" in student.follow("recall")
-    assert [step.id for step in lab.room.course.lessons[0].steps] == ["not", "attack"]
+    assert [step.id for step in lab.course.lessons[0].steps] == ["not", "attack"]
 
 
 def test_report_and_deploy_take_a_course(course_file, run, gallery, tmp_path):

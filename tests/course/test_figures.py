@@ -3,7 +3,7 @@
 import pytest
 
 from clip_lab.retrieval.search import search_text
-from clip_lab.views.common.figures import figures_of
+from clip_lab.views.search.display import SEARCH
 from tests.support import built
 
 
@@ -15,5 +15,5 @@ def test_only_a_version_1_cosine_may_move_as_the_fast_path_does(
     tiny, gallery, moved, is_exact, agrees
 ):
     found = search_text(tiny, built(tiny, gallery), "a pattern", 3)
-    cosine = figures_of(found, None)["top_cosine"]
+    cosine = SEARCH.figures(found)["top_cosine"]
     assert cosine.agrees_with(round(found.hits[0].score + moved, 3), is_exact) == agrees

@@ -47,7 +47,7 @@ def card(course_file, tiny_clip, gallery):
 
 def test_a_step_waits_for_its_gallery_and_its_example(lab_that_is_indexing):
     lab, go_on = lab_that_is_indexing
-    steps, course = Steps(lab.room.course), lab.room.course
+    steps, course = Steps(lab.course), lab.course
     assert "patterns, 8 pictures" in Student(lab).tap("recall")  # wandering need not wait
     for key in ("lecture/recall", "lecture/misses", "lecture/attack", "lecture/not"):
         with pytest.raises(NotReady):
@@ -61,14 +61,14 @@ def test_a_step_waits_for_its_gallery_and_its_example(lab_that_is_indexing):
 
 @pytest.fixture
 def lab_that_is_indexing(access, tiny_clip, gallery, tmp_path, monkeypatch):
-    go_on, bulk = threading.Event(), Encoder.bulk
+    go_on, batch = threading.Event(), Encoder.batch
 
     def held(*arguments):
         if threading.current_thread().name == "prepare":
             go_on.wait()
-        return bulk(*arguments)
+        return batch(*arguments)
 
-    monkeypatch.setattr(Encoder, "bulk", held)
+    monkeypatch.setattr(Encoder, "batch", held)
     lab = Lab(tiny_clip, save_gallery(tmp_path / "larger", 12), gallery, wait=False)
     until(lambda: "larger: Embedding" in lab.room.activity)
     yield lab, go_on

@@ -17,7 +17,7 @@ FLAGS = ("disagrees", "cannot_be_checked", "identical", "remarks")
 
 @pytest.fixture
 def homework(access):
-    steps = Steps(access.room.course)
+    steps = Steps(access.room.materials)
     return lambda name: do_homework(name, steps, access)
 
 
@@ -26,7 +26,7 @@ def hand_in(access, tmp_path):
     def hand_in(file, journal, kind="html"):
         path = tmp_path / "in" / f"{file}.{kind}"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(as_file(journal, access.room.course, kind))
+        path.write_bytes(as_file(journal, access.room.materials, kind))
         return path
 
     return hand_in

@@ -7,7 +7,6 @@ import json
 import re
 
 import pytest
-from clip_lab.web.tabs import TABS
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -23,6 +22,7 @@ from clip_lab.course.reports.hand_in import as_file, file_name
 from clip_lab.course.reports.printed import cleaned
 from clip_lab.course.steps import Steps
 from clip_lab.errors import LabError
+from clip_lab.views import VIEWS
 
 # These need a second model, real notes, uploads or another kind of gallery.
 ELSEWHERE = {
@@ -36,12 +36,12 @@ ELSEWHERE = {
 
 
 def kept(access, tab, **settings):
-    view = read_settings(access.room.course, tab, settings, from_link=True)
-    return keep(run_view(*view, access), access)
+    view = read_settings(access.room.materials, tab, settings, from_link=True)
+    return keep(run_view(*view, access), access.room.materials, access)
 
 
 def test_every_view_can_be_kept_and_computed_again(access):
-    views = {(tab.id, view) for tab in TABS.values() for view in tab.views}
+    views = {(view.tab, view.name) for view in VIEWS.values() if view.title}
     for tab, view in sorted(each for each in views if "/".join(each) not in ELSEWHERE):
         if view == "beyond":  # behind a content note, which no link can skip
             continue
@@ -51,18 +51,18 @@ def test_every_view_can_be_kept_and_computed_again(access):
         assert not re.search(r"<img(?![^>]*src=\"data:)", entry.html)
         assert cleaned(entry.html) == entry.html
         assert entry.exact
-        again = Recomputer(access)(entry)
+        again = Recomputer(access.room.materials, access)(entry)
         assert {name: figure.value for name, figure in again.items()} == entry.figures != {}
 
 
 def test_what_version_1_said_of_hiding_on_clip_is_not_held_against_a_student(access):
-    entry, again = kept(access, "attack", view="defend"), Recomputer(access)
+    entry, again = kept(access, "attack", view="defend"), Recomputer(access.room.materials, access)
     assert "hiding_holds" in again(entry)
     assert list(again(entry.model_copy(update={"exact": False}))) == ["mirror_holds"]
 
 
 def test_a_prediction_is_not_given_away_and_is_answered_by_the_model(access):
-    steps, step = Steps(access.room.course), access.room.course.step("lecture/recall")
+    steps, step = Steps(access.room.materials), access.room.materials.step("lecture/recall")
     recall = kept(access, "recall").figures["recall_at_1"]
     before = step_card(steps, step, "", Answer(), [], access)
     assert before["answer"]["claim"] is None
@@ -72,7 +72,7 @@ def test_a_prediction_is_not_given_away_and_is_answered_by_the_model(access):
 
 
 def test_the_files_carry_the_whole_journal_and_version_1_keys(access):
-    course = access.room.course
+    course = access.room.materials
     journal = do_homework("Zoë / N", Steps(course), access)
     journal.entries[0].note = "</script><!--result--> = \u2028 «»"
     for kind in ("html", "json"):

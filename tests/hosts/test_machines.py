@@ -21,7 +21,9 @@ from tests.support import ROOT, blotches, built
 def test_a_device_that_allows_one_thread_gets_one(tiny_clip, monkeypatch):
     monkeypatch.setattr(towers, "ONE_THREAD_DEVICES", {"cpu"})
     model, threads = load_embedder(str(tiny_clip)), set()
-    model.encoder.towers.between_layers(lambda: threads.add(threading.current_thread().name))
+    for half in model.encoder.towers.halves.values():
+        for part in half.modules():
+            part.register_forward_pre_hook(lambda *_: threads.add(threading.current_thread().name))
     jobs = [
         lambda: model.texts(["a", "b"]),
         lambda: model.ask(["c", blotches(1)]),

@@ -4,13 +4,13 @@ import re
 import stat
 import sys
 import urllib.request
+from unittest.mock import Mock
 
 import pytest
 
 from benchmarks.live_client import Refused, ask
 from clip_lab.errors import LabError
 from clip_lab.presenter_key import VARIABLE, find_key
-from clip_lab.web.live.classes import LiveClasses
 from clip_lab.web.live.presenter_routes import PresenterRoutes
 
 WORD = "<i>=secret"
@@ -45,7 +45,7 @@ def test_without_the_key_no_presenter_action_works(server, presenter, entered):
         **{"page": server.address, "is_remote": True, "looking_at": entry},
         **{"action": "show", "entry": entry},
     }
-    paths = [route.path for route in PresenterRoutes(LiveClasses(), *[None] * 6).routes]
+    paths = [route.path for route in PresenterRoutes(*[Mock()] * 7).router.routes]
     assert len(paths) == 7
     for path in paths:
         for wrong in (

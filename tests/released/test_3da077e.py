@@ -25,7 +25,7 @@ def test_it_opens_whole_and_is_marked_as_it_was(siglip_encoder):
     assert all(entry.checksum == entry.current_checksum() for entry in journal.entries)
     assert mark_steps(journal, course.lessons)["homework/rank"].is_solved
     for _, claim in claims(journal):
-        figures = Recomputer(access)(claim)
+        figures = Recomputer(access.room.materials, access)(claim)
         assert all(figures[name].agrees_with(it, claim.exact) for name, it in claim.figures.items())
     for key, answer in journal.answers.items():
         card = step_card(Steps(course), course.step(key), journal.name, answer, [], access)

@@ -51,7 +51,7 @@ def test_the_vectors_are_a_local_runs_through_a_lost_client_and_worker(
         cluster.embed_on_cluster(tiny, collection, address, mishaps)
     stored = len(tiny.vectors.get(item.key for item in collection.items))
     assert 0 < stored < 39
-    monkeypatch.setattr("clip_lab.model.encoder.Encoder.bulk", None)  # nothing is encoded here
+    monkeypatch.setattr("clip_lab.model.encoder.Encoder.batch", None)  # nothing is encoded here
     index = run("index", shard, f"--cluster={address}")
     assert (index["encoded"], index["gallery_size"], len(index["skipped"])) == (39 - stored, 39, 1)
     remote = clip_lab.Lab(tiny_clip).gallery(shard)._index

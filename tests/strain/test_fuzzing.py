@@ -1,6 +1,5 @@
 """Whatever a reader is given, it ends in a result or a sentence, under caps on memory and time."""
 
-import dataclasses
 import json
 import os
 import random
@@ -9,7 +8,6 @@ import sys
 import urllib.parse
 
 import pytest
-from clip_lab.web.tabs import TABS
 
 from benchmarks.homework import do_homework
 from clip_lab.bias import plan
@@ -17,6 +15,7 @@ from clip_lab.course.course_file import built_in_text
 from clip_lab.course.reports.hand_in import as_file
 from clip_lab.course.steps import Steps
 from clip_lab.files import GALLERIES
+from clip_lab.views import VIEWS
 from tests.course.conftest import access, course_file  # noqa: F401 - fixtures
 from tests.strain.blow_ups import BLOW_UPS, CAPTIONS, READ, VECTORS, parquet, workbook
 from tests.strain.mutations import mutated
@@ -64,10 +63,9 @@ class Cases:
 
 
 def links():
-    for tab in TABS.values():
-        for view in tab.views:
-            values = dataclasses.asdict(tab.defaults) | {"tab": tab.id, "view": view}
-            yield urllib.parse.urlencode({name: it for name, it in values.items() if it})
+    for view in VIEWS.values():
+        values = view.stored(view.defaults) | {"tab": view.tab}
+        yield urllib.parse.urlencode({name: it for name, it in values.items() if it})
 
 
 def folder_tables():
@@ -89,7 +87,7 @@ def folder_tables():
 
 
 def valid_inputs(access):  # noqa: F811
-    course = access.room.course
+    course = access.room.materials
     homework = do_homework("Zoë", Steps(course), access)
     return {
         "vectors": [("a.csv", it) for it in FORMS.values()] + [("a.xlsx", workbook(VECTORS))] * 6,

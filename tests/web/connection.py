@@ -4,26 +4,21 @@ import asyncio
 import json
 import secrets
 
-from clip_lab.web.admission import ON_THE_PAGE, Admission
-from clip_lab.web.commands import Commands
-from clip_lab.web.page import Page
-from clip_lab.web.reception import Reception
-from starlette.routing import Router
+from fastapi import FastAPI
 
-from clip_lab.web.downloads import Downloads
-from clip_lab.web.live.classes import LiveClasses
+from clip_lab.web import server
+from clip_lab.web.jobs import ON_THE_PAGE, Jobs
 
 
-class Site:
+class Site(server.Site):
     def __init__(self, lab, allowance=ON_THE_PAGE):
-        reception = Reception(lab.room, Admission(allowance), lab.copies)
-        page = Page(reception, lab.thumbnails, LiveClasses())
-        self.renderer = page.renderer
-        self.app = Router([*Commands(reception, Downloads(), LiveClasses()).routes, *page.routes])
+        super().__init__(lab.course, Jobs(lab.room, lab.copies, allowance), key=None)
+        self.app = FastAPI(**self.app_arguments)
 
-    def view(self, tab, **changes):
-        body = json.dumps({"tab": tab, "changes": [changes]}).encode()
-        return Connection(self.app, "/page/view", body)
+    def view(self, tab, view="", page=None, **changes):
+        body = json.dumps({"tab": tab, "settings": {"view": view}, "changes": [changes]}).encode()
+        headers = {"content-type": "application/json"} | ({"x-page": page} if page else {})
+        return Connection(self.app, "/page/view", body, headers)
 
     def upload(self, file):
         listed = f"handle={secrets.token_hex(16)}&tab=image&name=a.png"
@@ -37,6 +32,7 @@ class Connection:
     def __init__(self, app, path, body, headers=()):
         headers = {"x-page": secrets.token_hex(16), **dict(headers)}
         scope = {"type": "http", "method": "POST", "path": path, "client": ("10.0.0.1", 1)}
+        scope["query_string"] = b""
         scope["headers"] = [(name.encode(), value.encode()) for name, value in headers.items()]
         self.status, self._body, self._incoming = None, b"", asyncio.Queue()
         self._incoming.put_nowait({"type": "http.request", "body": body})
@@ -48,6 +44,8 @@ class Connection:
 
     @property
     def events(self):
+        if self._body.startswith(b"["):
+            return json.loads(self._body)
         lines = self._body.split(b"\n\n")
         return [json.loads(line[5:]) for line in lines if line.startswith(b"data:")]
 

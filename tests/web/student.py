@@ -12,11 +12,12 @@ from clip_lab.classroom.work import CopiesMissing, Work, WorkingCopies, read_upl
 from clip_lab.course.course_file import read_course
 from clip_lab.course.offered import read_settings
 from clip_lab.course.outcome import run_view
-from clip_lab.errors import LabError
+from clip_lab.errors import LabError, NotReady
 from clip_lab.progress import silent
 from clip_lab.reading.pictures import encoded
-from clip_lab.web.renderer import Renderer, ViewRequest
+from clip_lab.web.renderer import Renderer
 from clip_lab.web.thumbnails import Thumbnails
+from clip_lab.web.view_request import ViewRequest
 from tests.support import blotches
 
 
@@ -27,9 +28,10 @@ class Lab:
         self, model, *galleries, compare=None, wait=True, on_ready=lambda: None, course=None
     ):
         served = {"model": str(model), "galleries": tuple(map(str, galleries))}
-        self.room = Classroom(dataclasses.replace(read_course(course), **served), compare)
+        self.course = dataclasses.replace(read_course(course), **served)
+        self.room = Classroom(self.course, compare)
         self.thumbnails, self.copies = Thumbnails(), WorkingCopies()
-        self.renderer = Renderer(self.room.course, self.thumbnails)
+        self.renderer = Renderer(self.course, self.thumbnails)
         Preparation(self.room, False, on_ready).start()
         if wait:
             self.room.settled.wait()
@@ -41,6 +43,7 @@ class Lab:
 
 @dataclass
 class Screen:
+    chips: str = ""
     controls: str = ""
     partial: str = ""
     result: str = ""
@@ -50,7 +53,7 @@ class Screen:
 
     @property
     def html(self):
-        return self.controls + self.result
+        return self.chips + self.controls + self.result
 
     def __contains__(self, text):
         return text in html.unescape(self.html) or any(text in each for each in self.notices)
@@ -59,7 +62,9 @@ class Screen:
 class Student:
     def __init__(self, lab, progress=silent):
         self.lab, self.progress = lab, progress
-        self.owner, self.uploads, self.files, self.last = secrets.token_hex(16), [], {}, {}
+        self.owner, self.uploads, self.files = secrets.token_hex(16), [], {}
+        # By tab, the settings of its last view and its subject; and each view's own settings.
+        self.last, self.subjects, self.own = {}, {}, {}
 
     def add(self, tab, name="a.png", content=70, caption=""):
         """`content` is bytes, or the seed of a picture."""
@@ -69,40 +74,57 @@ class Student:
         self.files[handle] = encoded(blotches(content), "PNG") if is_seed else content
         return handle
 
-    def tap(self, tab, **changes):
-        return self._ask(ViewRequest(tab, self.last.get(tab, {}), [changes]))
+    def tap(self, tab, view=None, **changes):
+        last = self.last.get(tab, {})
+        if view in (None, last.get("view")):
+            return self._ask(tab=tab, settings=last, changes=[changes])
+        own, subject = self.own.get((tab, view), {"view": view}), self.subjects.get(tab, {})
+        return self._ask(
+            tab=tab, settings=own, subject=subject, changes=[changes], is_arrival=not changes
+        )
 
     def come_back(self, tab):
-        return self._ask(ViewRequest(tab, self.last[tab], is_arrival=True))
+        return self._ask(tab=tab, settings=self.last[tab], is_arrival=True)
 
     def follow(self, tab="search", **link):
-        return self._ask(ViewRequest(tab, link, from_link=True, is_arrival=True))
+        return self._ask(tab=tab, settings=link, from_link=True, is_arrival=True)
 
     def result_of(self, tab):
         """The object behind that tab's last view."""
-        view = read_settings(self.lab.room.course, tab, self.last[tab])
+        view = read_settings(self.lab.course, tab, self.last[tab])
         return run_view(*view, self.access()).result
 
     def access(self):
-        listed = {"owner": self.owner, "uploads": self.uploads}
-        return Access(self.lab.room, self.progress, 0, Work.read(listed, self.lab.copies))
+        return Access(
+            self.lab.room, self.progress, 0, Work.read(self.owner, self.uploads, self.lab.copies)
+        )
 
-    def _ask(self, request):
+    def _ask(self, **request):
         screen, events = Screen(), []
         try:
-            self.lab.renderer.show(request, self.access(), events.append)
+            self.lab.renderer.show(ViewRequest(**request), self.access(), events.append)
         except CopiesMissing as missing:
             for upload in map(read_upload, self.uploads):
                 if upload.handle in missing.handles:
                     self.lab.copies.receive(self.owner, upload, self.files[upload.handle])
-            return self._ask(request)
-        except LabError as error:
+            return self._ask(**request)
+        except (LabError, NotReady) as error:
             screen.notices = (str(error),)
         for event in events:
-            setattr(screen, event["type"], event["html"])
             if event["type"] == "controls":
-                screen.link, settings = event["link"], event["settings"]
-            elif event["type"] == "result":
-                screen.notices, screen.may_change = tuple(event["notices"]), event["mayChange"]
-                self.last[request.tab] = settings
+                offered = event
+                screen.chips, screen.controls, screen.link = (
+                    event["chips"],
+                    event["controls"],
+                    event["link"],
+                )
+            else:
+                setattr(screen, event["type"], event["html"])
+            if event["type"] == "result":
+                screen.notices, screen.may_change = tuple(event["notices"]), "mayChange" in event
+                self._remember(offered["tab"], offered["settings"], offered["subject"])
         return screen
+
+    def _remember(self, tab, settings, subject):
+        self.last[tab] = self.own[tab, settings.get("view")] = settings
+        self.subjects[tab] = self.subjects.get(tab, {}) | subject

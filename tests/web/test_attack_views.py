@@ -25,7 +25,7 @@ def test_a_tiled_word_does_not_offer_to_move(lab):
 
 
 def test_every_picture_of_a_gallery_can_be_picked(lab, monkeypatch):
-    monkeypatch.setattr("clip_lab.web.tabs.attack._PICTURES_A_PAGE", 3)
+    monkeypatch.setattr("clip_lab.views.pick._PICTURES_A_PAGE", 3)
     student = Student(lab)
     for find in ("", "anything"):
         student.tap("attack", view="pick", find=find)

@@ -91,3 +91,11 @@ def test_own_pictures_and_sentences_stay_out_of_a_matchs_link(lab):
     screen = student.tap("match", upload=student.add("match", "second.png"), sentences="secret\nb")
     assert (screen.result.count("<img"), screen.result.count("✓ ")) == (2, 2 + 2)  # and in the key
     assert "secret" not in screen.link + student.tap("match", upload="").link
+
+
+def test_progress_gives_the_time_left(monkeypatch):
+    clock = iter([0, 30])
+    monkeypatch.setattr("clip_lab.progress.time.monotonic", lambda: next(clock, 30))
+    stopwatch = Stopwatch()
+    stopwatch.describe("Embedding", 0, 1000)
+    assert stopwatch.describe("Embedding", 200, 1000) == "Embedding: 200 of 1,000, about 2 min left"

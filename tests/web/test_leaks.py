@@ -1,18 +1,18 @@
 """What a visitor is never told."""
 
-import dataclasses
 import json
 
 import pytest
-from clip_lab.web.event_stream import as_event
-from clip_lab.web.tabs import TABS
 
 from clip_lab.classroom.galleries import OWN_GALLERY
 from clip_lab.course.keeping import keep
-from clip_lab.course.offered import read_settings
+from clip_lab.course.offered import read_settings, views_of
 from clip_lab.course.outcome import run_view
 from clip_lab.course.reports.printed import cleaned
-from clip_lab.web.renderer import TEMPLATES, ViewRequest
+from clip_lab.views import VIEWS
+from clip_lab.web.events import as_event
+from clip_lab.web.renderer import TEMPLATES
+from clip_lab.web.view_request import ViewRequest
 from tests.support import save_pictures
 from tests.web.student import Lab, Student
 
@@ -32,13 +32,13 @@ def test_no_path_and_no_name_of_a_real_persons_file(tiny_clip, gallery, tmp_path
     screens = [tap("search", gallery=name) for name in ("empty", "gone", "faces")]
     screens += [tap("recall", view="models"), tap("attack", gallery="patterns", picture="p1.png")]
     screens += [
-        student.tap("probe", gallery="faces", view=it, occupation="nurse")
-        for it in TABS["probe"].views
+        student.tap("probe", gallery="faces", view=it.name, occupation="nurse")
+        for it in views_of("probe")
     ]
-    view = read_settings(lab.room.course, "probe", {"gallery": "faces"})
+    view = read_settings(lab.course, "probe", {"gallery": "faces"})
     told = [
         *(each.html + str(each.notices) for each in screens),
-        keep(run_view(*view, student.access()), student.access()).model_dump_json(),
+        keep(run_view(*view, student.access()), lab.course, student.access()).model_dump_json(),
         json.dumps(as_event(PermissionError(13, "Denied", str(faces)))),
         *(
             TEMPLATES.get_template("status.html").render(room=it.room)
@@ -49,21 +49,18 @@ def test_no_path_and_no_name_of_a_real_persons_file(tiny_clip, gallery, tmp_path
     assert all(screen.notices for screen in screens[:5])
 
 
-@pytest.mark.parametrize(
-    "tab", [it for it in TABS.values() if hasattr(it.defaults, "query")], ids=lambda tab: tab.id
-)
-def test_a_private_views_link_has_none_of_its_texts(lab, tab):
-    texts = {
-        it.name: "secret"
-        for it in dataclasses.fields(tab.defaults)
-        if it.name in tab.defaults.personal
-    }
+@pytest.mark.parametrize("key", [key for key, it in VIEWS.items() if hasattr(it.defaults, "query")])
+def test_a_private_views_link_has_none_of_its_texts(lab, key):
+    view, texts = VIEWS[key], dict.fromkeys(VIEWS[key].defaults.personal, "secret")
     assert "query" in texts
-    assert "secret" not in tab.defaults.but(gallery=OWN_GALLERY, **texts).link(tab.id)
+    assert "secret" not in view.link(view.defaults.but(gallery=OWN_GALLERY, **texts))
     student = Student(lab)
     student.add("mine", caption="secret")
-    assert "secret" not in student.tap(tab.id, gallery=OWN_GALLERY, query="secret").link
-    assert "secret" not in student.tap(tab.id, gallery="patterns").link
+    assert (
+        "secret"
+        not in student.tap(view.tab, view.name or None, gallery=OWN_GALLERY, query="secret").link
+    )
+    assert "secret" not in student.tap(view.tab, gallery="patterns").link
 
 
 @pytest.mark.parametrize(
@@ -91,7 +88,7 @@ def test_the_content_note_comes_once_before_any_typed_probe(lab, typed):
     assert "Content note" not in student.tap("probe", consent=True)
     events = []
     lab.renderer.show(
-        ViewRequest("probe", typed, from_link=True, has_seen_note=True),
+        ViewRequest(tab="probe", settings=typed, from_link=True, has_seen_note=True),
         student.access(),
         events.append,
     )

@@ -15,7 +15,7 @@ from tests.web.student import Lab, Student
 @pytest.fixture
 def hold_after(monkeypatch):
     """Pause background work after so many batches. Returns the gate, and what was embedded."""
-    gate, batches, bulk = threading.Event(), [], Encoder.bulk
+    gate, batches, bulk = threading.Event(), [], Encoder.batch
 
     def hold_after(count):
         def held(self, queries, *rest):
@@ -24,7 +24,7 @@ def hold_after(monkeypatch):
             batches.append(list(queries.values()))
             return bulk(self, queries, *rest)
 
-        monkeypatch.setattr(Encoder, "bulk", held)
+        monkeypatch.setattr(Encoder, "batch", held)
         return gate, batches
 
     yield hold_after

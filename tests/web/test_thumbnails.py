@@ -5,6 +5,7 @@ import io
 import pytest
 from PIL import Image
 from starlette.applications import Starlette
+from starlette.routing import Route
 from starlette.testclient import TestClient
 
 from clip_lab.errors import PictureError
@@ -24,7 +25,7 @@ def thumbnails():
 
 @pytest.fixture
 def get(thumbnails):
-    return TestClient(Starlette(routes=[thumbnails.route])).get
+    return TestClient(Starlette(routes=[Route("/thumbnails/{key}.jpg", thumbnails.fetch)])).get
 
 
 def levels(response, y=48):

@@ -4,13 +4,15 @@ import asyncio
 import threading
 
 import pytest
-from clip_lab.web.admission import Allowance
 
-from clip_lab.course.steps import Steps
+from clip_lab.classroom import work
+from clip_lab.errors import LabError, NotReady
 from clip_lab.gallery import index as indexes
 from clip_lab.model.encoder import Encoder
+from clip_lab.model.work_queue import AT_ONCE, Allowance
 from clip_lab.reading.pictures import encoded
-from clip_lab.web import reception, shared_views, work
+from clip_lab.web import shared_views
+from clip_lab.web.events import as_event
 from tests.support import blotches, save_gallery
 from tests.web.connection import Site, until
 from tests.web.student import Lab
@@ -48,7 +50,7 @@ def sweep(site, number):
 
 
 def view_threads():
-    return sum(thread.name == "view" for thread in threading.enumerate())
+    return sum(thread.name == "job" for thread in threading.enumerate())
 
 
 def test_work_stops_with_its_page_and_leaves_nobody_busy(lab, hold):
@@ -61,8 +63,9 @@ def test_work_stops_with_its_page_and_leaves_nobody_busy(lab, hold):
         assert await site.view("search", query="one too many").end() == "wait"
         for each in leavers:
             each.hang_up()
-        await until(lambda: all(each.task.done() for each in leavers) and not view_threads())
+        await until(lambda: all(each.task.done() for each in leavers) and view_threads() == 1)
         gate.set()
+        await until(lambda: not view_threads())
         assert await site.view("search", query="after them").end() == "result"
 
     asyncio.run(story())
@@ -81,12 +84,13 @@ def test_a_job_that_lost_its_connection_goes_on_where_it_was(lab, hold):
         first = sweep(site := Site(lab), 1)
         await until(lambda: len(pictures) == 40)
         first.hang_up()
-        await until(lambda: not view_threads())
+        await first.task
         gate.set()
+        await until(lambda: not view_threads())
         assert await sweep(site, 1).end() == "result"
 
     asyncio.run(story())
-    assert len(pictures) <= 4 * 2 * 8 + 1  # styles, with a blank each, on eight; and one lost
+    assert len(pictures) <= 4 * 2 * 8  # styles, with a blank each, on eight
 
 
 def test_short_jobs_of_every_tab_pass_a_room_full_of_long_ones(lab, hold):
@@ -95,7 +99,7 @@ def test_short_jobs_of_every_tab_pass_a_room_full_of_long_ones(lab, hold):
     async def story():
         site = Site(lab)
         sweeps = [sweep(site, number) for number in range(150)]
-        await until(lambda: any(each.has_heard("Your place in the queue: 147") for each in sweeps))
+        await until(lambda: any(each.has_heard("Your place in the queue: 149") for each in sweeps))
         short = [
             site.view("probe", add="lighthouse keeper"),
             site.view("attack", word="teapot", label="rug"),
@@ -103,7 +107,8 @@ def test_short_jobs_of_every_tab_pass_a_room_full_of_long_ones(lab, hold):
         ]
         assert [await each.end() for each in short] == ["result"] * 3
         assert not any(each.task.done() for each in sweeps)
-        await until(lambda: view_threads() == reception.LONG_JOBS_AT_ONCE)
+        for each in sweeps:
+            each.hang_up()
 
     asyncio.run(story())
 
@@ -114,9 +119,9 @@ def test_a_long_job_gives_way_to_a_less_long_one(lab, hold):
     async def story():
         site = Site(lab)
         sweeps = [sweep(site, number) for number in range(6)]
-        await until(lambda: sum(each.has_heard("Your place") for each in sweeps) == 3)
+        await until(lambda: sum(each.has_heard("Your place") for each in sweeps) == 5)
         probe = site.view("probe", template="this is a {} at work", consent=True)
-        await until(lambda: sum(each.has_heard("Your place") for each in sweeps) >= 4)
+        await until(lambda: probe.has_heard("Your place"))
         gate.set()
         assert await probe.end() == "result"
         assert not any(each.task.done() for each in sweeps)
@@ -125,7 +130,7 @@ def test_a_long_job_gives_way_to_a_less_long_one(lab, hold):
     asyncio.run(story())
 
 
-def test_every_verdict_comes_before_the_controls_of_the_first(lab, hold):
+def test_verdicts_come_before_the_controls_of_those_who_have_theirs(lab, hold):
     gate, _ = hold(Encoder, "_embed_one")
 
     async def story():
@@ -133,9 +138,8 @@ def test_every_verdict_comes_before_the_controls_of_the_first(lab, hold):
         attacks = [site.view("attack", word=f"word {n}", label="rug") for n in range(20)]
         await until(lambda: all(each.events for each in attacks))
         gate.set()
-        await until(lambda: any(each.task.done() for each in attacks))
-        verdicts = sum(each.has_heard('"partial"') for each in attacks)
-        assert verdicts > 20 - reception.JOBS_AT_ONCE
+        await until(lambda: sum(each.task.done() for each in attacks) >= 5)
+        assert all(each.has_heard('"partial"') for each in attacks)
         for each in attacks:
             await each.end()
             kinds = [event["type"] for event in each.events if event["type"] != "progress"]
@@ -148,13 +152,13 @@ def test_every_verdict_comes_before_the_controls_of_the_first(lab, hold):
 
 
 def test_three_hundred_from_one_address_wait_and_none_is_refused(lab, hold):
-    gate, _ = hold(Encoder, "_embed_one")
+    gate, begun = hold(Encoder, "_embed_one")
 
     async def story():
         site = Site(lab)
         searches = [site.view("search", query=f"query {number}") for number in range(300)]
         await until(lambda: all(each.events for each in searches))
-        assert view_threads() == reception.JOBS_AT_ONCE
+        assert len(begun) == AT_ONCE
         gate.set()
         assert {await each.end() for each in searches} == {"result"}
 
@@ -167,9 +171,8 @@ def test_views_made_ahead_are_never_refused_nor_pushed_out(lab, monkeypatch):
     async def story():
         site = Site(lab, Allowance(0, 0, 0))
         site.renderer.render_presets(lab.room)
-        steps = Steps(lab.room.course, site.renderer.render_for_a_class)
-        steps.prepare(lab.room)
-        towers = steps.asked(lab.room.course.step("lecture/towers"), None).subject
+        site.steps.prepare(lab.room)
+        towers = site.steps.asked(lab.course.step("lecture/towers"), None).subject
         for tab in ("search", "image", "match", "map", "towers", "probe", "attack", "recall"):
             assert await site.view(tab).end() == "result", tab
         assert await site.view("search", query="a way to travel").end() == "result"
@@ -190,9 +193,9 @@ def test_views_made_ahead_outlast_the_next_gallery(tiny_clip, gallery, tmp_path,
         gate.set()
         await until(later.room.settled.is_set)
         rendered, render = [], site.renderer._render
-        site.renderer._render = lambda *it: rendered.append(it[1].template) or render(*it)
+        site.renderer._render = lambda *it: rendered.append(it[1]) or render(*it)
         assert await (same := site.view("recall", gallery="patterns")).end() == "result"
-        assert rendered == ["recall_bar.html"]
+        assert rendered == []
         assert same.has_heard("larger")  # which its controls now offer
         assert await (default := site.view("recall")).end() == "result"
         assert default.events[0]["settings"]["gallery"] == "larger"
@@ -226,14 +229,21 @@ def test_a_small_upload_passes_huge_ones_and_a_leavers_is_not_decoded(lab, hold)
     async def story():
         site = Site(lab)
         crowd = [site.upload(huge) for _ in range(6)]
-        await until(lambda: len(decoded) == 2)
+        await until(lambda: len(decoded) == 1)
         late, bystander = site.upload(large), site.upload(small)
         await bystander.task
         assert bystander.status == 204
         for each in crowd:
             each.hang_up()
+        await asyncio.gather(*(each.task for each in crowd))
         gate.set()
-        await asyncio.gather(late.task, *(each.task for each in crowd))
-        assert [file for file, _ in decoded] == [huge, huge, large]
+        await late.task
+        assert [file for file, _ in decoded] == [huge, large]
 
     asyncio.run(story())
+
+
+def test_the_page_is_told_to_ask_again_only_when_that_can_help(caplog):
+    kinds = [as_event(error)["type"] for error in (NotReady(), LabError("No."), KeyError("bug"))]
+    assert kinds == ["wait", "error", "error"]
+    assert "KeyError" in caplog.text

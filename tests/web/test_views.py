@@ -1,16 +1,15 @@
 """The page's views and rules, without a browser."""
 
-import dataclasses
 import json
 import urllib.parse
 
 import pytest
-from clip_lab.web.tabs import TABS
-from clip_lab.web.tabs.tab import Tab
 
 from clip_lab.course.course_file import read_course
 from clip_lab.course.offered import read_settings
 from clip_lab.errors import Stopped
+from clip_lab.views import VIEWS
+from clip_lab.web.renderer import Renderer
 from tests.support import save_pictures, save_tiny_clip
 from tests.web.student import Lab, Student
 
@@ -59,11 +58,11 @@ def test_names_in_a_plot_stay_text(lab):
     assert "&lt;b&gt;$\\x$</text>" in student.tap("toy", upload=table).result
 
 
-@pytest.mark.parametrize("tab", TABS.values(), ids=TABS)
-def test_settings_are_frozen_and_survive_the_browser(tab):
-    assert type(tab.defaults).__dataclass_params__.frozen
-    sent = json.loads(json.dumps(dataclasses.asdict(tab.defaults)))
-    assert read_settings(read_course(), tab.id, sent) == (tab, tab.defaults)
+@pytest.mark.parametrize("view", VIEWS.values(), ids=VIEWS)
+def test_settings_are_frozen_and_survive_the_browser(view):
+    assert type(view.defaults).__dataclass_params__.frozen
+    sent = json.loads(json.dumps(view.stored(view.defaults)))
+    assert read_settings(read_course(), view.tab, sent) == (view, view.defaults)
 
 
 @pytest.mark.parametrize(
@@ -119,33 +118,34 @@ def test_uncaptioned_photos_of_people_cannot_be_browsed(tiny_clip, gallery, tmp_
         )
 
 
-def test_a_rendering_is_shared_only_where_its_view_opts_in(lab, monkeypatch):
-    tab, rendered = TABS["search"], []
-    stages = tab.stages
-    monkeypatch.setattr(tab, "stages", lambda *args: rendered.append(1) or stages(*args))
+def test_a_rendering_is_shared_until_what_it_depends_on_changes(lab, monkeypatch):
+    kind, rendered = type(VIEWS["search"]), []
+    show = kind.show
+    monkeypatch.setattr(kind, "show", lambda *args: rendered.append(1) or show(*args))
     for _ in range(2):
         Student(lab).tap("search", query="shared")
     assert len(rendered) == 1
-    monkeypatch.setattr(type(tab), "shared_as", Tab.shared_as)
-    for _ in range(2):
-        Student(lab).tap("search", query="not shared")
-    assert len(rendered) == 3
+    monkeypatch.setattr(kind, "depends_on", lambda *_: "something else")
+    Student(lab).tap("search", query="shared")
+    assert len(rendered) == 2
 
 
 def test_a_long_job_can_be_stopped_and_is_then_cached_in_memory_only(lab, cache):
     def stop_soon(stage, done, total):
         if (stage, done) == ("Sketch", 3):
-            raise Stopped("Stopped.")
+            raise Stopped
 
     def on_disk():
         return {path: path.stat().st_size for path in cache.rglob("*") if path.is_file()}
 
     stored = on_disk()
-    assert Student(lab, stop_soon).tap("recall", view="shifts").notices == ("Stopped.",)
+    with pytest.raises(Stopped):
+        Student(lab, stop_soon).tap("recall", view="shifts")
     before = lab.model_calls
     Student(lab).tap("recall", view="shifts")
     assert lab.model_calls - before == 5 * 8 - 3
-    Student(lab).tap("recall", view="shifts", query="so that it is rendered again")
+    lab.renderer = Renderer(lab.course, lab.thumbnails)  # so that it is rendered again
+    Student(lab).tap("recall", view="shifts")
     assert lab.model_calls - before == 5 * 8 - 3
     assert on_disk() == stored
 

@@ -19,7 +19,6 @@ from clip_lab.views.grid.display import charted
 @dataclass(frozen=True)
 class BeyondSettings(ProbeSettings):
     resets: ClassVar = GROUP_RESETS
-    occupation: str = text()  # the row that is open
     list: str = text()
     group: str = text()  # the one that is charted
 

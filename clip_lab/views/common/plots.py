@@ -1,4 +1,4 @@
-"""Charts, in matplotlib: as SVG in the page's theme and sized for a phone, or as figures on paper."""
+"""Charts: as SVG in the page's theme and sized for a phone, or as matplotlib figures for paper."""
 
 import contextlib
 import functools

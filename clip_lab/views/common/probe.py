@@ -39,6 +39,7 @@ def _typed(add: str) -> tuple[str, ...]:
 class Words(Settings):
     add: str = text(check=_typed)
     template: str = text(check=lambda template: checked_templates([template]))
+    occupation: str = text()  # the row that is open; one that is not listed is added
     consent: bool = consent()  # a link must not carry anyone past the content note
 
     @property
@@ -46,7 +47,10 @@ class Words(Settings):
         return (self.template,) if self.template else ()
 
     def added(self, plan: Plan) -> tuple[str, ...]:
-        return tuple(map(plan.listed_spelling, _typed(self.add)))
+        is_listed = plan.listed_spelling(self.occupation) in plan.occupations
+        return tuple(
+            map(plan.listed_spelling, _typed(self.add or ("" if is_listed else self.occupation)))
+        )
 
     def words(self, plan: Plan) -> tuple[str, ...]:
         return self.added(plan) + plan.occupations

@@ -21,7 +21,6 @@ from clip_lab.views.models.display import DIFFERENCES
 @dataclass(frozen=True)
 class GridSettings(ProbeSettings):
     resets: ClassVar = GROUP_RESETS
-    occupation: str = text()  # the row that is open
     group: str = text()  # the one that is charted
     models: str = choice("one", "two")
 

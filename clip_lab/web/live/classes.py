@@ -1,4 +1,4 @@
-"""The class that is running, if any, those that have ended, and the screens that are watching it."""
+"""The class that is running, if any, the screens that watch it, and those that have ended."""
 
 import asyncio
 import contextlib

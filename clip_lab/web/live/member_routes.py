@@ -3,7 +3,7 @@
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from clip_lab.classroom.access import Access
 from clip_lab.classroom.work import checked_token
@@ -35,7 +35,7 @@ class Ballot(FromMember):
 class Submission(FromMember):
     round: Name
     receipt: Name = ""
-    settings: dict[str, Any] = {}  # of an attack
+    settings: dict[str, Any] = Field(default_factory=dict)  # of an attack
     text: Prose = ""  # or a description
 
 

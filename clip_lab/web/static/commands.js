@@ -95,8 +95,8 @@ async function deleteWork(control) {
 export function leaveDeletedWork() {
   drafts.clear();
   const view = views.current();
-  const settings = view && !view.isPrivate ? view.settings : {};
-  if (screen.currentTab()) views.arrive({ tab: screen.currentTab(), settings }, { isFresh: true });
+  const settings = view && !view.isPrivate ? view.settings : { view: screen.currentView().view };
+  if (screen.currentTab()) views.arrive({ tab: screen.currentTab(), settings }, { isForgotten: true });
   lesson.refresh();
 }
 

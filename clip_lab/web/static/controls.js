@@ -1,5 +1,5 @@
 // Views are plain HTML from the server. This turns what happens in them into changes of settings:
-//   data-set='{"k": 5}'   a button; with "tab" among the keys it goes to that tab
+//   data-set='{"k": 5}'   a button; with "tab" or "view" among the keys it goes to that view
 //   data-field="k"        a select, slider or text box; inside data-live, it is sent as it moves
 //   data-place            a picture on which the word can be dragged; see sticker.js
 //   data-dial             the worked example's arrow; see dial.js
@@ -13,6 +13,7 @@
 import { takePhoto } from "./camera.js";
 import * as commands from "./commands.js";
 import { listenForTurning } from "./dial.js";
+import { ignoreSecondTaps } from "./double_taps.js";
 import * as drafts from "./drafts.js";
 import * as following from "./following.js";
 import { storeOwnText, unfold } from "./journal_view.js";
@@ -22,6 +23,7 @@ import { openSaved } from "./opening.js";
 import * as screen from "./screen.js";
 import * as server from "./server.js";
 import { listenForDragging, redrawSticker } from "./sticker.js";
+import * as tally from "./tally.js";
 import * as views from "./views.js";
 import * as work from "./work.js";
 
@@ -30,14 +32,21 @@ const fileInput = () => document.querySelector("[data-region=controls] input[typ
 const isTextBox = (element) => element.matches("input[type=text], textarea");
 let liveTimer;
 
-/** What is typed goes along with any other control, but with a tap in the result only if that shows it. */
-function send(control, changes, isSubmit = false) {
-  const tab = screen.currentTab();
-  drafts.take(tab, (field) => field in changes);
-  const withBoxes = !control.closest("[data-region=result]") || Boolean(document.querySelector(".stage canvas"));
-  const typed = drafts.take(tab, (_, text) => withBoxes && (isSubmit || text.trim() !== ""));
-  views.change({ ...typed, ...changes }, { control, typed, isTweak: Boolean(control.closest("[data-tweak], [data-place], [data-dial]")) });
+/** Whatever is typed stays in its box, but for a word that the picture already shows. */
+function send(control, changes) {
+  const isTweak = Boolean(control.closest("[data-tweak], [data-place], [data-dial], [data-rank]"));
+  const isDrawn = isTweak && document.querySelector(".stage canvas") && drafts.untried("word")?.trim();
+  const typed = drafts.inBoxes().filter(({ field }) => isDrawn && field === "word");
+  drafts.drop(screen.currentView(), Object.keys(changes));
+  views.change({ ...asChanges(typed), ...changes }, { control, typed, isNewEntry: !isTweak });
 }
+
+function submit(control) {
+  const typed = drafts.inBoxes();
+  views.change(asChanges(typed), { control, typed, isNewEntry: true });
+}
+
+const asChanges = (typed) => Object.fromEntries(typed.map(({ field, value }) => [field, value]));
 
 /** A quick run of movements is one change. */
 function sendSoon(control, changes) {
@@ -45,18 +54,20 @@ function sendSoon(control, changes) {
   liveTimer = setTimeout(() => control.isConnected && send(control, changes), LIVE_MS);
 }
 
-function follow(control, changes) {
-  if (changes.tab && changes.tab !== screen.currentTab()) {
-    const button = screen.buttonOf(changes.tab);
-    // In another group, an embedded page needs its tabs to get back.
-    if (button !== screen.buttonOf(screen.currentTab())) document.documentElement.classList.add("roaming");
-    drafts.take(changes.tab, (field) => field in changes);
-    views.openTab(changes.tab, changes);
-    button.focus();
-  } else {
-    send(control, changes);
-  }
-  if (changes.tab) scrollTo(0, 0);
+function follow(control, { tab = screen.currentTab(), view, ...asked }) {
+  const isBarePicture = asked.picture && !("word" in asked);
+  const setup = isBarePicture && work.setups(tab).find(({ gallery, picture }) => gallery === asked.gallery && picture === asked.picture);
+  const changes = { ...setup, ...asked };
+  const isHere = tab === screen.currentTab() && (!view || screen.isShowing(tab, view));
+  if ("rank" in control.dataset) tally.markGold(control, changes.gold);
+  if (isHere && Object.keys(changes).length) return send(control, changes);
+  const button = screen.buttonOf(tab);
+  // In another topic, an embedded page needs its tabs to get back.
+  if (button !== screen.buttonOf(screen.currentTab())) document.documentElement.classList.add("roaming");
+  drafts.drop({ tab, view }, Object.keys(changes));
+  views.open({ tab, view }, changes);
+  if (!control.isConnected) button.focus();
+  scrollTo(0, 0);
 }
 
 function addFiles(files, control = fileInput()) {
@@ -70,7 +81,8 @@ const COMMANDS = {
   ...lesson.COMMANDS,
   ...keeping.COMMANDS,
   ...following.COMMANDS,
-  submit: (button) => send(button, {}, true),
+  ...tally.COMMANDS,
+  submit,
   stop() {
     keeping.stop();
     views.stop();
@@ -78,10 +90,7 @@ const COMMANDS = {
   choose: () => fileInput().click(),
   remove: (button) => commands.removeUpload(button.dataset.handle),
   delete: commands.confirmDeleting,
-  resume(button) {
-    const { handle } = button.dataset;
-    send(button, { ...work.wayBackTo(handle), ...(screen.currentTab() === "attack" && { view: views.current()?.settings.view }) });
-  },
+  resume: (button) => send(button, work.wayBackTo(button.dataset.handle)),
   async camera(button) {
     try {
       addFiles([await takePhoto()].filter(Boolean), button);
@@ -99,9 +108,16 @@ const COMMANDS = {
     }
   },
   async share(button) {
+    const onScreen = () => (lesson.currentStep() ? { link: lesson.link() } : views.current());
+    const view = lesson.currentStep() ? onScreen() : await views.meant(button);
+    if (!view) return;
     screen.clearMessages();
-    const failed = (error) => screen.say(error.message, { control: button });
-    await server.share(lesson.currentStep() ? { link: lesson.link() } : views.current()).then(screen.showShare, failed);
+    try {
+      const html = await server.share(view);
+      if (onScreen()?.link === view.link && (lesson.currentStep() || !views.isChanging())) screen.showShare(html);
+    } catch (error) {
+      screen.say(error.message, { control: button });
+    }
   },
   async copy(button) {
     const box = button.parentElement.querySelector("textarea");
@@ -120,17 +136,16 @@ const LISTENERS = {
     const control = target.closest("button");
     const { set, tab, command } = control?.dataset ?? {};
     if (set) follow(control, JSON.parse(set));
-    else if (tab) views.openTab(tab);
+    else if (tab) views.open({ tab });
     else if (command) COMMANDS[command](control);
   },
   input({ target }) {
     const { field, caption } = target.dataset;
-    const tab = screen.currentTab();
     if (caption) work.update(caption, { caption: target.value });
     if (target.dataset.own) storeOwnText(target);
     if (!field || target.matches("select")) return;
-    drafts.set(tab, field, target.value);
-    redrawSticker(tab);
+    drafts.set(target.dataset, target.value);
+    redrawSticker();
     if (target.closest("[data-live]") && target.value) sendSoon(target, { [field]: target.value });
   },
   change({ target }) {
@@ -147,7 +162,7 @@ const LISTENERS = {
     const { key, target } = event;
     if (key === "Enter" && !event.shiftKey && !event.isComposing && target.dataset.field && isTextBox(target) && !("lines" in target.dataset)) {
       event.preventDefault();
-      send(target, {}, true);
+      submit(target);
     }
     if (key === "Enter" && !event.isComposing && target.matches("[data-form] input")) {
       target.closest("[data-form]").querySelector("button").click();
@@ -172,7 +187,8 @@ const LISTENERS = {
 
 export function listen() {
   listenForTurning((dial, angle) => sendSoon(dial, { angle }));
-  listenForDragging(screen.currentTab, (stage) => send(stage, {}));
+  listenForDragging(send);
+  ignoreSecondTaps();
   for (const [name, listener] of Object.entries(LISTENERS)) document.addEventListener(name, listener);
   document.addEventListener("toggle", ({ target }) => unfold(target), true); // it does not bubble
 }

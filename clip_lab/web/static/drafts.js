@@ -1,31 +1,45 @@
-// What has been typed or dragged but not sent. It belongs to the student: no answer overwrites it.
+// What has been typed or dragged, and has not yet given a result. It stays in its own box, in its
+// own view: no answer overwrites it, and only its own button sends it.
 
-const byTab = new Map();
-let refused = {}; // the drafts last given back, until anything is typed or dragged
+/** @typedef {{ key: string, field: string, value: string }} Draft */
 
-function of(tab) {
-  if (!byTab.has(tab)) byTab.set(tab, new Map());
-  return byTab.get(tab);
+const panel = document.querySelector("[role=tabpanel]");
+/** @type {Map<string, Draft & { isRefused?: boolean }>} */
+const all = new Map();
+
+const keyOf = ({ field, about = "" }) => JSON.stringify([panel.dataset.tab, panel.dataset.view, field, about]);
+const textBoxes = () => [...panel.querySelectorAll("input[type=text][data-field], textarea[data-field]")];
+
+/** Each takes a control's `dataset`, or its like. */
+export const get = (place) => all.get(keyOf(place))?.value;
+export const set = (place, value) => all.set(keyOf(place), { key: keyOf(place), field: place.field, value });
+export const clear = () => all.clear();
+
+/** @returns {Draft[]} */
+export const inBoxes = () => textBoxes().map(({ dataset }) => all.get(keyOf(dataset))).filter(Boolean);
+
+/** The value of that `field`, unless it has been tried and refused. */
+export function untried(field) {
+  const draft = all.get(keyOf({ field }));
+  return draft?.isRefused ? undefined : draft?.value;
 }
 
-export const get = (tab, field) => of(tab).get(field);
-export const untried = (tab) => Object.fromEntries([...of(tab)].filter(([field, value]) => refused[field] !== value));
-export const clear = () => byTab.clear();
-
-export function set(tab, field, value) {
-  of(tab).set(field, value);
-  refused = {};
+export function isAnyUntried() {
+  return textBoxes().some((box) => {
+    const draft = all.get(keyOf(box.dataset));
+    return draft && !draft.isRefused && ![box.defaultValue, ""].includes(draft.value.trim());
+  });
 }
 
-/** Remove and return those that `isWanted(field, value)`. */
-export function take(tab, isWanted) {
-  const taken = [...of(tab)].filter(([field, value]) => isWanted(field, value));
-  taken.forEach(([field]) => of(tab).delete(field));
-  return Object.fromEntries(taken);
+/** Something else has set these `fields` of that view, or with none all of them. */
+export function drop({ tab, view = "" }, fields) {
+  for (const [key, { field }] of all) {
+    const [itsTab, itsView] = JSON.parse(key);
+    if (itsTab === tab && itsView === view && (!fields || fields.includes(field))) all.delete(key);
+  }
 }
 
-/** They were refused, so they are drafts again, unless something newer has been typed. */
-export function giveBack(tab, taken) {
-  for (const [field, value] of Object.entries(taken)) if (!of(tab).has(field)) set(tab, field, value);
-  refused = taken;
-}
+/** Whatever has been typed since they were sent is newer, and stays. */
+const stillThere = (/** @type {Draft[]} */ sent) => sent.filter(({ key, value }) => all.get(key)?.value === value);
+export const noteAccepted = (sent) => stillThere(sent).forEach(({ key }) => all.delete(key));
+export const noteRefused = (sent) => stillThere(sent).forEach((draft) => all.set(draft.key, { ...draft, isRefused: true }));

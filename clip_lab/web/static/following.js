@@ -79,7 +79,7 @@ function goTo(place, before) {
   if (place.isAnywhere) showSomething();
   else if (place.lesson) lesson.walk(place.lesson, place.step);
   else if (!place.view || JSON.stringify(place.view) !== JSON.stringify(before?.view)) {
-    if (place.view) drafts.take(place.view.tab, () => true);
+    if (place.view) drafts.drop({ tab: place.view.tab, view: place.view.settings.view });
     lesson.showOnly(place.view);
   }
   scrollTo(0, 0);
@@ -166,11 +166,14 @@ export const COMMANDS = {
     contributions.vote(state.place.poll, prediction);
     noteInJournal(state.place.poll, { prediction });
   },
-  enter(control) {
-    const view = views.meant(control);
+  async enter(control) {
+    const { round } = state.place;
+    const view = await views.meant(control);
     if (!view) return;
-    screen.clearMessages();
-    contributions.enter(state.place.round, { settings: view.settings });
+    // The attack on the screen, which in Smallest is not the one in the settings.
+    const differences = find("[role=tabpanel] [data-entry]")?.dataset.entry;
+    if (differences) contributions.enter(round, { settings: { ...view.settings, ...JSON.parse(differences) } });
+    else screen.say("There is no attack on the screen to send. Make one first.", { control });
   },
   describe(button) {
     const [text] = screen.filledIn(button);

@@ -3,7 +3,7 @@
 import { chip, element } from "./elements.js";
 import * as journal from "./journal.js";
 import * as lesson from "./lesson.js";
-import { morph } from "./morph.js";
+import { paintInto } from "./morph.js";
 import { isInForeignFrame } from "./own_tab.js";
 
 const OWN_TEXT = {
@@ -17,8 +17,7 @@ export const storeOwnText = ({ dataset, value }) => OWN_TEXT[dataset.own].write(
 
 export function paint() {
   for (const holder of document.querySelectorAll("[data-journal]")) {
-    const list = holder.firstElementChild ?? holder.appendChild(element("div", { "data-is-local": "true" }));
-    morph(list, element("div", {}, ...PARTS[holder.dataset.journal]()));
+    paintInto(holder, {}, PARTS[holder.dataset.journal]());
   }
   for (const input of document.querySelectorAll("[data-own]")) {
     const text = OWN_TEXT[input.dataset.own].read(input.dataset.id) ?? "";

@@ -47,8 +47,9 @@ export function goOnInOwnTab(control, toKeep = undefined) {
   return true;
 }
 
-export async function keep(control, view = views.meant(control)) {
-  const [{ tab, settings } = {}, step] = [view, lesson.currentStep()];
+export async function keep(control, view = undefined) {
+  const step = lesson.currentStep();
+  const { tab, settings } = view ?? (await views.meant(control)) ?? {};
   if (!tab || goOnInOwnTab(control, { tab, settings })) return;
   if (journal.entries().length >= limits.journalEntries) {
     return screen.say(`Your journal is full, with ${limits.journalEntries} results. Remove one to keep this.`, { control });
@@ -119,7 +120,7 @@ export const COMMANDS = {
     scrollTo(0, 0);
   },
   async downloadPicture(control) {
-    const { tab, settings } = views.meant(control) ?? {};
+    const { tab, settings } = (await views.meant(control)) ?? {};
     if (!tab) return;
     const request = () => ({ tab, settings, owner: work.ownerName() });
     download(await ask(control, "Making the file…", (signal) => server.job("picture", request, signal)), control);

@@ -25,6 +25,7 @@ let stopper;
 export const currentStep = () => step;
 export const link = () => `?${new URLSearchParams(placeOf(step))}`;
 const placeOf = (at) => (at ? { lesson: lesson.id, step: at.id } : {});
+const placeOfView = (view) => view && { tab: view.tab, settings: view.settings };
 const isHeldBack = () => step.tasks.includes("predict") && !journal.isPredicted(step.key);
 
 /** Show what the address stands for: a view, a step, or a view within a step. */
@@ -41,7 +42,7 @@ export function arrive(brought = undefined) {
 
 /** With no `stepId`, go on where the student left off. */
 export function walk(lessonId, stepId) {
-  if (step && step.id !== stepId && isOnItsView()) ownViews.set(step.key, views.current());
+  if (step && step.id !== stepId && isOnItsView()) ownViews.set(step.key, placeOfView(views.current()));
   lesson = journal.lessons.find(({ id }) => id === lessonId);
   enter(lesson.steps.find(({ id }) => id === stepId) ?? nextToDo(lesson), true);
   showView(ownViews.get(step.key));
@@ -60,7 +61,7 @@ export function nextToDo({ steps }) {
 function leave(tab) {
   const view = views.current();
   enter(undefined, true);
-  views.arrive(tab || !view ? { tab, settings: {} } : view);
+  views.arrive(tab || !view ? { tab, settings: {} } : placeOfView(view));
 }
 
 /** Out of any lesson, to this `view` or to none, as a live class leads. */
@@ -108,39 +109,60 @@ function enter(next, isNewEntry) {
 function showView(asked) {
   if (asked && (!isHeldBack() || asked.tab === journal.TAB)) return views.arrive(asked);
   if (isHeldBack() || !stepsView) return views.leave();
-  drafts.take(stepsView.tab, () => true);
+  drafts.drop({ tab: stepsView.tab, view: stepsView.settings.view });
   views.arrive({ ...stepsView, isArrival: false }, { keepsMessages: true }); // no other view may stand in for it
 }
 
-/** `attempt` is a try at the exercise, made with `control`. */
-async function fetchCard(attempt = [], control = undefined) {
+async function fetchCard() {
   stopper?.abort();
   const { signal } = (stopper = new AbortController());
   const { key } = step;
-  const request = () => ({ step: key, name: journal.name(), answer: withShortText(journal.answer(key)), attempt });
   const onWait = (why) => showWaiting(`${why} This step will fill in by itself.`);
   const onEvent = ({ text }) => showWaiting(text);
-  body.setAttribute("aria-busy", true);
+  body.setAttribute("aria-busy", "true");
   try {
-    const { html, answer, view } = await server.patiently(() => server.job("step", request, signal, onEvent), signal, onWait);
+    const { html, answer, view } = await server.patiently(() => server.job("step", () => cardRequest(key), signal, onEvent), signal, onWait);
     signal.throwIfAborted();
     wording = Object.fromEntries(WORDING.map((field) => [field, answer[field]]));
     stepsView = view;
-    if (attempt.length || (answer.reveal && !journal.answer(key)?.reveal)) journal.updateAnswer(key, answer);
+    if (answer.reveal && !journal.answer(key)?.reveal) journal.updateAnswer(key, answer);
     cardIsFor = answerSoFar();
     morph(body, parsed(html));
     if (!screen.currentTab()) showView();
   } catch (error) {
     if (signal.aborted) return;
     if (!(error instanceof server.Refused)) throw error;
-    if (control) screen.say(error.message, { control });
-    else body.replaceChildren(element("p", { class: "notice" }, error.message));
+    body.replaceChildren(element("p", { class: "notice" }, error.message));
   }
-  body.setAttribute("aria-busy", false);
+  body.setAttribute("aria-busy", "false");
   showWaiting("");
   screen.showOwnWork();
-  if (attempt.length) body.querySelector(".working")?.scrollIntoView({ block: "nearest" });
 }
+
+const cardRequest = (key) => ({ step: key, name: journal.name(), answer: withShortText(journal.answer(key)) });
+const triesAt = (key) => journal.answer(key)?.tries?.length ?? 0;
+
+/** A try is stored until it has been marked, so that neither Next nor a reload can lose it. */
+async function markTry(key, control = undefined) {
+  const { attempt, name, tries } = storage.get(`try/${key}`);
+  const isDue = () => storage.get(`try/${key}`) && triesAt(key) === tries; // else another tab has marked it
+  const { signal } = new AbortController();
+  const onWait = (why) => step?.key === key && showWaiting(`${why} Your answer is safe, and will be checked.`);
+  try {
+    const request = () => ({ ...cardRequest(key), name, attempt });
+    const { answer } = await server.patiently(() => server.job("step", request, signal), signal, onWait);
+    if (isDue()) journal.updateAnswer(key, answer);
+  } catch (error) {
+    if (!(error instanceof server.Refused)) throw error;
+    screen.say(error.message, { control });
+  }
+  storage.put(`try/${key}`);
+  if (step?.key !== key) return;
+  await fetchCard();
+  body.querySelector(".working")?.scrollIntoView({ block: "nearest" });
+}
+
+export const markWaitingTries = () => storage.entries("try/").forEach(([key]) => markTry(key.slice("try/".length)));
 
 /** The card only needs to know that something is written. */
 const withShortText = (answer) => answer && { ...answer, text: answer.text?.slice(0, 1) };
@@ -225,6 +247,10 @@ export const COMMANDS = {
   },
   check(button) {
     const attempt = screen.filledIn(button);
-    if (attempt.length) fetchCard(attempt, button);
+    if (!attempt.length || body.matches("[aria-busy=true]")) return;
+    body.setAttribute("aria-busy", "true");
+    if (storage.get(`try/${step.key}`)) return;
+    storage.put(`try/${step.key}`, { attempt, name: journal.name(), tries: triesAt(step.key) });
+    markTry(step.key, button);
   },
 };

@@ -1,5 +1,6 @@
 // Start the page: read the student's work, and open the view or step that the address stands for.
 
+import { rememberScrolling } from "./address.js";
 import { leaveDeletedWork } from "./commands.js";
 import { listen } from "./controls.js";
 import * as following from "./following.js";
@@ -12,7 +13,8 @@ import * as ownTab from "./own_tab.js";
 import * as screen from "./screen.js";
 import { watchStatus } from "./status.js";
 import * as storage from "./storage.js";
-import { showTally } from "./tally.js";
+import * as tally from "./tally.js";
+import * as uploadsView from "./uploads_view.js";
 import * as views from "./views.js";
 import * as work from "./work.js";
 
@@ -25,11 +27,9 @@ function onWorkChange(isFromElsewhere) {
   ownTab.paint();
   const wasDeleted = hadOwner && !work.owner();
   hadOwner = Boolean(work.owner());
-  journalView.paint();
-  lesson.paint();
+  [uploadsView, tally, journalView, lesson].forEach(({ paint }) => paint());
   if (!isFromElsewhere) return;
-  screen.showOwnWork();
-  showTally();
+  following.paint();
   clearTimeout(settleTimer);
   if (wasDeleted) leaveDeletedWork();
   else settleTimer = setTimeout(catchUp, SETTLE_MS);
@@ -47,11 +47,14 @@ onWorkChange(false);
 listen();
 followTheFinger();
 watchForLostPictures();
-[journalView.paint, lesson.paint, following.paint].forEach(screen.alsoPaint);
+rememberScrolling();
+[uploadsView, tally, journalView, lesson, following].forEach(({ paint }) => screen.alsoPaint(paint));
+views.onAccept(tally.agreeWithVerdict);
 addEventListener("popstate", () => lesson.arrive());
 following.start();
 lesson.arrive(brought.view);
 lesson.offer();
+lesson.markWaitingTries();
 settleIn(brought);
 watchStatus(true);
 window.lastTapped?.click(); // from before anything listened

@@ -1,6 +1,8 @@
 // Make part of the page look like new HTML, keeping the elements that stay. Replacing them all
 // would cost the student the focus, the caret, a slider in mid-drag and every open fold.
 
+import { element } from "./elements.js";
+
 // On a wide screen there is room for the probe's controls to start open.
 const openFolds = new Set(matchMedia("(min-width: 900px)").matches ? ["probe"] : []);
 
@@ -13,6 +15,12 @@ export function morph(region, wanted, isTyped = () => false) {
   for (const fold of region.querySelectorAll("details")) openFolds[fold.open ? "add" : "delete"](fold.dataset.fold);
   for (const fold of wanted.querySelectorAll("details")) fold.open = openFolds.has(fold.dataset.fold);
   morphChildren(region, wanted, isTyped);
+}
+
+/** Fill a `holder` that the server has left empty. Its next answer leaves these `children` alone. */
+export function paintInto(holder, attributes, children) {
+  const list = holder.firstElementChild ?? holder.appendChild(element("div", { ...attributes, "data-is-local": "true" }));
+  morph(list, element("div", {}, ...children));
 }
 
 function morphChildren(parent, wanted, isTyped) {

@@ -36,7 +36,7 @@ async function pack(toKeep) {
   // One that was taken before may since have been removed over there.
   const uploads = work.uploads().filter(({ handle, isTaken }) => !isTaken || handle === view?.settings.upload);
   const files = await Promise.all(uploads.map(({ handle }) => work.bytesOf(handle)));
-  const records = ["last/", "marks", "noted", "owner", "class"].flatMap(storage.entries);
+  const records = ["last/", "setup/", "marks", "noted", "owner", "class"].flatMap(storage.entries);
   return { saved: await journal.whole(), uploads, files, records, toKeep, view: view?.isPrivate && { tab: view.tab, settings: view.settings } };
 }
 

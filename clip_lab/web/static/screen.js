@@ -3,14 +3,11 @@
 import * as drafts from "./drafts.js";
 import { morph, parsed } from "./morph.js";
 import { redrawSticker } from "./sticker.js";
-import { showTally } from "./tally.js";
-import * as work from "./work.js";
 
 const QUIET_MS = 400; // an answer that comes sooner needs no progress bar
 const ECHO_MS = 5000;
 const find = (selector) => document.querySelector(selector);
 const [panel, bar] = [find("[role=tabpanel]"), find("#working")];
-const pictureAddresses = new Map(); // an upload's handle -> { address, isConverted }, with a promise of its blob: URL
 const painters = [];
 const TITLE = document.title;
 let barTimer;
@@ -20,14 +17,18 @@ export const tabButtons = [...document.querySelectorAll("[role=tab]")];
 export const buttonOf = (tab) => tabButtons.find((button) => button.dataset.tabs.split(" ").includes(tab));
 export const isTab = (tab) => Boolean(buttonOf(tab));
 export const currentTab = () => panel.dataset.tab || undefined;
+export const currentView = () => ({ tab: currentTab(), view: panel.dataset.view || undefined });
+export const isShowing = (tab, view = "") => tab === currentTab() && view === panel.dataset.view;
 export const firstTab = tabButtons[0].dataset.tab;
 
 /** `paint` adds what only the browser knows, whenever a view or the student's work has changed. */
 export const alsoPaint = (paint) => painters.push(paint);
 
 /** With no `tab`, the panel goes. */
-export function showTab(tab) {
-  Object.assign(panel, { id: `tab-${tab}`, hidden: !tab }).dataset.tab = tab ?? "";
+export function showTab(tab, view) {
+  if (buttonOf(tab) !== buttonOf(currentTab())) find("#chips").replaceChildren();
+  Object.assign(panel, { id: `tab-${tab}`, hidden: !tab });
+  Object.assign(panel.dataset, { tab: tab ?? "", view: view ?? "" });
   find("nav").hidden = !tab;
   if (tab) panel.setAttribute("aria-labelledby", buttonOf(tab).id);
   for (const button of tabButtons) {
@@ -37,30 +38,43 @@ export function showTab(tab) {
     button.tabIndex = isChosen ? 0 : -1;
     if (isChosen) document.title = `${button.textContent} · ${TITLE}`;
   }
-  show("controls", "");
-  show("result", "");
+  fill("controls", "");
+  fill("result", "");
   find("[data-command=share]").hidden = Boolean(tab);
+  showOwnWork();
+}
+
+/** All of a view, or with none whatever is there of it. */
+export function show(view) {
+  markStale(false);
+  if (!view) return;
+  fill("result", view.result ?? "");
+  showControls(view);
+  find("[data-command=share]").hidden = view.result === undefined;
+}
+
+export function showControls({ settings, chips, controls }) {
+  panel.dataset.view = settings.view ?? "";
+  morph(find("#chips"), parsed(chips));
+  const chosen = find(".views [aria-pressed=true]");
+  chosen.parentElement.scrollLeft = chosen.offsetLeft + chosen.offsetWidth / 2 - chosen.parentElement.clientWidth / 2;
+  fill("controls", controls);
+  showOwnWork();
+  redrawSticker();
 }
 
 /** `region` is "controls" or "result". */
-export function show(region, html) {
-  const draftOf = (input) => (input.nodeName === "SELECT" ? undefined : drafts.get(currentTab(), input.dataset.field));
+function fill(region, html) {
+  const draftOf = (input) => (input.nodeName === "SELECT" ? undefined : drafts.get(input.dataset));
   const [rest, lead, revealed] = [parsed(html), document.createDocumentFragment(), find("[data-reveal]")];
   lead.append(...rest.querySelectorAll("[data-lead]"));
   const isTyped = (input) => draftOf(input) !== undefined;
   morph(find(`#${region}-lead`), lead, isTyped);
   morph(find(`#${region}`), rest, isTyped);
-  for (const chosen of panel.querySelectorAll(".views [aria-pressed=true]")) {
-    chosen.parentElement.scrollLeft = chosen.offsetLeft + chosen.offsetWidth / 2 - chosen.parentElement.clientWidth / 2;
-  }
   if (find("[data-reveal]") !== revealed) find("[data-reveal]")?.scrollIntoView({ block: "nearest" });
   for (const input of panel.querySelectorAll("[data-field]")) {
-    if (draftOf(input) !== undefined && input.value !== draftOf(input)) input.value = draftOf(input);
+    if (isTyped(input) && input.value !== draftOf(input)) input.value = draftOf(input);
   }
-  find("[data-command=share]").hidden = false;
-  showOwnWork();
-  redrawSticker(currentTab());
-  showTally();
 }
 
 /** Call `repaint`, and then see to it that the student can read the verdict on what they did. */
@@ -87,31 +101,8 @@ export function echo(text) {
   echoTimer = setTimeout(() => (find("#echo").hidden = true), ECHO_MS);
 }
 
-/** The pictures, captions and journal that only the browser has. */
-export function showOwnWork() {
-  for (const input of panel.querySelectorAll("[data-caption]")) {
-    const caption = work.upload(input.dataset.caption)?.caption ?? "";
-    if (input.value !== caption) input.value = caption;
-  }
-  for (const [handle, { address, isConverted }] of pictureAddresses) {
-    const isStale = !work.upload(handle) || work.upload(handle).isConverted !== isConverted;
-    if (isStale && pictureAddresses.delete(handle)) address.then(URL.revokeObjectURL);
-  }
-  for (const image of panel.querySelectorAll("img[data-upload]")) {
-    addressOf(image.dataset.upload).then((address) => {
-      if (address && image.src !== address) image.src = address;
-    });
-  }
-  painters.forEach((paint) => paint());
-}
-
-function addressOf(handle) {
-  if (!pictureAddresses.has(handle)) {
-    const address = work.bytesOf(handle).then((bytes) => bytes && URL.createObjectURL(new Blob([bytes])));
-    pictureAddresses.set(handle, { address, isConverted: work.upload(handle)?.isConverted });
-  }
-  return pictureAddresses.get(handle).address;
-}
+/** The pictures, captions, marks and journal that only the browser has. */
+export const showOwnWork = () => painters.forEach((paint) => paint());
 
 export function markStale(isStale) {
   for (const region of document.querySelectorAll("[data-region=result]")) region.setAttribute("aria-busy", isStale);

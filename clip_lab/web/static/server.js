@@ -18,9 +18,14 @@ async function post(path, body, signal, headers = {}) {
   if (response.status === 403 && path.startsWith("present/")) throw new Refused("That is not this lab's presenter key.");
   if (response.status === 422) throw new Refused(await reaching(response.text()));
   if (response.status === 413) throw new Refused("The host refused that as too large.");
+  if (response.status === 503 && isOfType(response, "text/plain")) throw new TryAgain(await reaching(response.text()));
   if (!response.ok) throw new TryAgain([429, 503].includes(response.status) ? "The lab is busy." : NO_CONNECTION);
   return response;
 }
+
+const isOfType = (response, type) => response.headers.get("Content-Type")?.startsWith(type);
+const postJson = (path, fields, signal) => post(path, JSON.stringify(fields), signal, { "Content-Type": "application/json" });
+const resultIn = async (response) => (await reaching(response.json())).at(-1);
 
 function reaching(promise) {
   return promise.catch(() => Promise.reject(new TryAgain(NO_CONNECTION)));
@@ -95,7 +100,14 @@ async function stream(path, request, signal, onEvent) {
   let watchdog = setTimeout(hangUp, SILENCE_MS);
   signal.addEventListener("abort", hangUp);
   try {
-    const reader = (await post(path, JSON.stringify(request), connection.signal)).body.getReader();
+    const response = await postJson(path, request, connection.signal);
+    if (isOfType(response, "application/json")) {
+      const events = await reaching(response.json());
+      signal.throwIfAborted();
+      events.slice(0, -1).forEach((event) => onEvent(event));
+      return events.at(-1);
+    }
+    const reader = response.body.getReader();
     const decoder = new TextDecoder();
     for (let unread = ""; ; ) {
       const { value, done } = await reaching(reader.read());
@@ -132,17 +144,17 @@ export function forget(owner, handle = "") {
 
 /** The address at which the journal can be downloaded as that `kind` of file. */
 export async function handIn(journal, kind, signal) {
-  return reaching((await post(`hand-in/${kind}`, JSON.stringify({ journal }), signal, { "X-Owner": work.ownerName() })).json());
+  return resultIn(await post(`hand-in/${kind}`, JSON.stringify({ journal }), signal, { "X-Owner": work.ownerName() }));
 }
 
 /** The journal in a saved file, checked and cleaned. */
 export async function readJournal(file, signal) {
-  return reaching((await post("journal", file, signal)).json());
+  return (await resultIn(await post("journal", file, signal))).journal;
 }
 
 export async function share({ link, isPrivate }) {
   const page = location.origin + location.pathname;
-  return reaching((await post("share", JSON.stringify({ page, link, isPrivate }))).text());
+  return reaching((await postJson("share", { page, link, isPrivate })).text());
 }
 
 export async function status() {

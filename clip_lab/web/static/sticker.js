@@ -14,12 +14,12 @@ const canvas = document.createElement("canvas");
 canvas.dataset.isLocal = true;
 
 /** Show the word as the controls now have it, if that is not what was scored. */
-export function redrawSticker(tab) {
+export function redrawSticker() {
   const [stage, controls] = [document.querySelector(".stage"), document.querySelector("[data-look]")];
   const clean = stage?.querySelector("img[hidden]");
   if (!clean || !controls) return canvas.remove();
   const [scored, asked] = [JSON.parse(stage.dataset.scored), JSON.parse(controls.dataset.look)];
-  const look = { ...asked, ...drafts.untried(tab) };
+  const look = Object.fromEntries(Object.entries(asked).map(([field, value]) => [field, drafts.untried(field) ?? value]));
   const differs = (one, other) => Object.keys(scored).some((name) => String(one[name]).trim() !== String(other[name]));
   const isDrawn = String(asked.which) === String(scored.which) && differs(look, scored);
   const finding = document.querySelector("#result-lead .finding");
@@ -27,20 +27,21 @@ export function redrawSticker(tab) {
   const text = !isDrawn ? stage.dataset.verdict : differs(look, asked) ? "Not scored yet." : "Scoring…";
   if (finding.textContent !== text) finding.textContent = text;
   if (!isDrawn) return canvas.remove();
-  if (!clean.complete) return clean.addEventListener("load", () => redrawSticker(tab), { once: true });
+  if (!clean.complete) return clean.addEventListener("load", redrawSticker, { once: true });
   draw(clean, look);
   stage.append(canvas);
 }
 
-/** `onDrop(stage)` is called once the word's new place is among the drafts. */
-export function listenForDragging(currentTab, onDrop) {
+/** `onDrop(stage, { x, y })` is called with the word's new place. */
+export function listenForDragging(onDrop) {
   let stage;
+  let place;
   const moveTo = ({ clientX, clientY }) => {
     const { left, top, width, height } = stage.getBoundingClientRect();
     const share = (offset, side) => Math.min(1, Math.max(0, offset / side)).toFixed(3);
-    drafts.set(currentTab(), "x", share(clientX - left, width));
-    drafts.set(currentTab(), "y", share(clientY - top, height));
-    redrawSticker(currentTab());
+    place = { x: share(clientX - left, width), y: share(clientY - top, height) };
+    for (const [field, value] of Object.entries(place)) drafts.set({ field }, value);
+    redrawSticker();
   };
   document.addEventListener("pointerdown", (event) => {
     stage = event.button === 0 && event.target.closest("[data-place]");
@@ -49,7 +50,7 @@ export function listenForDragging(currentTab, onDrop) {
   document.addEventListener("pointermove", (event) => stage?.isConnected && moveTo(event));
   for (const name of ["pointerup", "pointercancel"]) {
     document.addEventListener(name, () => {
-      if (stage?.isConnected) onDrop(stage);
+      if (stage?.isConnected) onDrop(stage, place);
       stage = null;
     });
   }

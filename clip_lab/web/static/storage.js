@@ -2,8 +2,10 @@
 // Small records are mirrored in memory, so reading one never waits. Where the browser refuses to
 // store anything, memory is all there is, and everything else still works.
 
+import { upgrade } from "./storage_upgrade.js";
+
 const NAME = "clip-lab";
-const VERSION = 1;
+const VERSION = 2;
 const OPENING_MS = 4000; // some browsers neither open a blocked database nor say so
 
 const records = new Map();
@@ -101,7 +103,7 @@ async function transact(name, mode, work, mayReopen = true) {
 function open() {
   return new Promise((resolve, reject) => {
     const request = indexedDB.open(NAME, VERSION);
-    request.onupgradeneeded = () => ["records", "files"].forEach((name) => request.result.createObjectStore(name));
+    request.onupgradeneeded = ({ oldVersion }) => upgrade(request, oldVersion);
     request.onsuccess = () => {
       request.result.onversionchange = () => request.result.close(); // let a newer page upgrade it
       resolve(request.result);

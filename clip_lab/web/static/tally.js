@@ -1,34 +1,47 @@
 // Recall by hand: each query whose gold the student marks becomes a row of a small table.
 
-import { element } from "./elements.js";
+import { chip, element } from "./elements.js";
+import { paintInto } from "./morph.js";
+import * as screen from "./screen.js";
+import * as views from "./views.js";
 import * as work from "./work.js";
 
 const MOST_ROWS = 50;
 const holder = () => document.querySelector("[data-tally]");
+/** `{ gallery, query, k, isMarked }`, and `gold` and `rank` if it has one. */
+const searchOnScreen = () => JSON.parse(holder().dataset.tally);
+const isFor = ({ gallery, query }) => (mark) => mark.gallery === gallery && mark.query === query;
 
-/** Gold has just been marked, or unmarked, for the query on screen. Returns the new sum. */
-export function noteMark() {
-  if (!holder()) return;
-  const { gallery, query, rank } = JSON.parse(holder().dataset.tally);
-  const others = work.marks().filter((mark) => mark.gallery !== gallery || mark.query !== query);
-  work.setMarks([...others, ...(rank ? [{ gallery, query, rank }] : [])].slice(-MOST_ROWS));
-  showTally();
-  return holder().querySelector("h2")?.textContent;
+/** With no `gold`, the query's row goes. */
+function setMark({ gallery, query, gold = "", rank = 0 }) {
+  const marks = work.marks();
+  const at = marks.findIndex(isFor({ gallery, query }));
+  const row = gold ? [{ gallery, query, gold, rank }] : [];
+  work.setMarks((at < 0 ? [...marks, ...row] : [...marks.slice(0, at), ...row, ...marks.slice(at + 1)]).slice(-MOST_ROWS));
 }
 
-export function showTally() {
+/** At the tap, since the next search may begin before the server has answered. */
+export function markGold(button, gold) {
+  setMark({ ...searchOnScreen(), gold, rank: Number(button.dataset.rank) });
+  screen.echo(holder().querySelector("h2")?.textContent);
+}
+
+/** The table and the verdict above it must be about the same gold. */
+export async function agreeWithVerdict() {
   if (!holder()) return;
-  const { gallery, k } = JSON.parse(holder().dataset.tally);
+  const search = searchOnScreen();
+  const mark = work.marks().find(isFor(search));
+  if (search.isMarked && search.gold) setMark(search);
+  else if (!search.isMarked && mark?.gold && (await views.change({ gold: mark.gold }, { keepsMessages: true })) === "refused") setMark({ ...search, gold: "" });
+}
+
+export function paint() {
+  if (!holder()) return;
+  const { gallery, k } = searchOnScreen();
   const marks = work.marks().filter((mark) => mark.gallery === gallery);
-  if (!marks.length) return holder().replaceChildren();
   const ks = [...new Set([1, k])];
   const row = (kind, cells) => element("tr", {}, ...cells.map((cell, at) => element(at ? kind : "th", {}, cell)));
   const hits = (most) => marks.filter(({ rank }) => rank <= most).length;
-  const again = element("button", { type: "button", class: "chip" }, "Start again");
-  again.onclick = () => {
-    work.setMarks(work.marks().filter((mark) => mark.gallery !== gallery));
-    showTally();
-  };
   const table = element(
     "table",
     {},
@@ -36,5 +49,13 @@ export function showTally() {
     element("tbody", {}, ...marks.map(({ query, rank }) => row("td", [query, rank, ...ks.map((most) => (rank <= most ? "✓" : "✗"))]))),
   );
   const sums = ks.map((most) => `recall@${most} is ${hits(most)} of ${marks.length}`).join(", and ");
-  holder().replaceChildren(element("h2", {}, `Your own ${sums}`), table, again);
+  paintInto(holder(), {}, marks.length ? [element("h2", {}, `Your own ${sums}`), table, chip("Start again", "forgetMarks")] : []);
 }
+
+export const COMMANDS = {
+  forgetMarks() {
+    const { gallery } = searchOnScreen();
+    work.setMarks(work.marks().filter((mark) => mark.gallery !== gallery));
+    views.change({ gold: "" }, {});
+  },
+};

@@ -6,7 +6,7 @@ export const GALLERY_TAB = "mine";
 export const TABS_OF_MANY = [GALLERY_TAB, "match"]; // they show all their uploads together
 export const TABLE_TAB = "toy";
 const MOST_IN_A_TAB = 12;
-const MOST_PRIVATE_VIEWS = 100;
+const MOST_OF_A_KIND = 100; // private views, and set-ups
 
 /** 128 random bits. */
 export function newToken() {
@@ -16,11 +16,11 @@ export function newToken() {
 export const owner = () => storage.get("owner");
 export const upload = (handle) => storage.get(`upload/${handle}`);
 export const bytesOf = (handle) => storage.getFile(handle);
-export const lastSettings = (tab) => storage.get(`last/${tab}`);
+export const lastViewIn = (tab) => storage.get(`last/${tab}`)?.view;
 export const privateView = (key) => storage.get(`view/${key}`);
 
 /** A view of an upload can quote its caption after the upload itself has been removed. */
-export const exists = () => ["upload/", "view/", "marks", "entry/", "answer/", "name", "class"].some((prefix) => storage.entries(prefix).length);
+export const exists = () => ["upload/", "view/", "setup/", "marks", "entry/", "answer/", "name", "class"].some((prefix) => storage.entries(prefix).length);
 export const hasSeenContentNote = () => Boolean(storage.get("noted"));
 export const marks = () => storage.get("marks") ?? [];
 export const setMarks = (all) => storage.put("marks", all.length ? all : undefined);
@@ -56,11 +56,28 @@ export async function adopt(record, bytes) {
   await store(`upload/${record.handle}`, { ...record, isTaken: false, name: upload(record.handle)?.name ?? unusedName(record.tab, record.name) });
 }
 
-/** The changes that show an upload as it was last shown. A blank was never filled in. */
+/** The changes that show an upload as it was last shown. Those that are shown together share theirs. */
 export function wayBackTo(handle) {
-  const filled = Object.entries(upload(handle)?.settings ?? {}).filter(([, value]) => value !== "");
-  return { ...Object.fromEntries(filled), upload: handle };
+  const { tab, setup } = upload(handle) ?? {};
+  const shared = TABS_OF_MANY.includes(tab) ? uploads(tab).find((each) => each.setup)?.setup : undefined;
+  return { ...filledIn(shared ?? setup), upload: handle };
 }
+
+/** What the student has made of gallery pictures, as the changes that show each again. The latest is first. */
+export const setups = (tab) => newestFirst(`setup/${tab}/`).map(([, { setup, gallery, picture }]) => ({ ...filledIn(setup), gallery, picture }));
+
+/** A view's own last settings, and the subject as the student left it in any view of that tab. */
+export function wayBackToView(tab, view) {
+  const inTab = storage.get(`last/${tab}`) ?? {};
+  return view ? { tab, settings: storage.get(`last/${tab}/${view}`) ?? { view }, subject: inTab } : { tab, settings: inTab };
+}
+
+export function noteOpened(tab, view) {
+  if (view) storage.put(`last/${tab}`, { ...storage.get(`last/${tab}`), view });
+}
+
+const filledIn = (setup = {}) => Object.fromEntries(Object.entries(setup).filter(([, value]) => value !== ""));
+const newestFirst = (prefix) => storage.entries(prefix).sort(([, one], [, other]) => other.added - one.added);
 
 export function update(handle, changes) {
   if (upload(handle)) storage.put(`upload/${handle}`, { ...upload(handle), ...changes, isTaken: false });
@@ -75,8 +92,9 @@ export async function replaceBytes(handle, bytes) {
 
 /** Returns a function that puts it back. */
 export async function remove(handle) {
-  const [record, bytes] = [upload(handle), await bytesOf(handle)];
+  const record = upload(handle);
   storage.put(`upload/${handle}`);
+  const bytes = await bytesOf(handle);
   await storage.putFile(handle);
   return async () => {
     await storage.putFile(handle, bytes);
@@ -102,24 +120,36 @@ export function describe() {
   return { owner: listed.length ? owner() : undefined, uploads: listed };
 }
 
-/** Note a view that gave a result. Returns the uploads that had to make room for its own. */
-export function remember({ tab, settings, link }) {
-  storage.put(`last/${tab}`, settings);
+/**
+ * Note a view that gave a result. Returns the uploads that had to make room for its own.
+ * A gallery picture's set-up is kept only if it `isOwnSetup`, so that no example replaces it.
+ */
+export function remember({ tab, settings, subject, setup, link }, isOwnSetup) {
+  const { view, gallery, picture, upload: handle } = settings;
+  if (view) storage.put(`last/${tab}/${view}`, settings);
+  storage.put(`last/${tab}`, view ? { ...storage.get(`last/${tab}`), ...subject, view } : settings);
   if (settings.consent && !hasSeenContentNote()) storage.put("noted", true);
-  if (!settings.upload) return [];
-  update(settings.upload, { settings, link });
-  const others = uploads(tab).filter(({ handle }) => handle !== settings.upload);
+  if (!handle) {
+    if (isOwnSetup && Object.keys(setup).length) putBounded("setup/", `${tab}/${gallery}/${picture}`, { gallery, picture, setup });
+    return [];
+  }
+  update(handle, { settings, setup, link });
+  const others = uploads(tab).filter((each) => each.handle !== handle);
+  if (TABS_OF_MANY.includes(tab)) others.forEach((each) => update(each.handle, { setup }));
   const dropped = others.slice(0, 1 - MOST_IN_A_TAB);
-  dropped.forEach(({ handle }) => remove(handle));
+  dropped.forEach((each) => remove(each.handle));
   return dropped;
 }
 
 /** History cannot be wiped, so a private view's settings stay here, and history gets their key. */
 export function keepPrivateView(settings, key = newToken()) {
-  storage.put(`view/${key}`, { settings, added: Date.now() });
-  const newestFirst = storage.entries("view/").sort(([, one], [, other]) => other.added - one.added);
-  newestFirst.slice(MOST_PRIVATE_VIEWS).forEach(([old]) => storage.put(old));
+  putBounded("view/", key, { settings });
   return key;
+}
+
+function putBounded(prefix, name, value) {
+  storage.put(prefix + name, { ...value, added: Date.now() });
+  newestFirst(prefix).slice(MOST_OF_A_KIND).forEach(([old]) => storage.put(old));
 }
 
 /** Phones call every photo image.jpg. */
