@@ -8,7 +8,6 @@ from fastapi.middleware import Middleware
 from fastapi.middleware.gzip import GZipMiddleware
 
 from clip_lab import limits
-from clip_lab.allocator import share_two_heaps
 from clip_lab.classroom.preparation import Preparation
 from clip_lab.classroom.room import Classroom
 from clip_lab.classroom.work import WorkingCopies
@@ -80,7 +79,6 @@ def launch(
         limits.checked_count(port, "The port", 65535)
     key = find_key()
     _allow_many_connections()
-    share_two_heaps()
     copies, uploads = WorkingCopies(), api_uploads.ApiUploads()
     site, blocks = Site(course, Jobs(room, copies), key), build_api(room, uploads)
     Preparation(room, fast, lambda: site.renderer.render_presets(room)).start(site.steps.prepare)

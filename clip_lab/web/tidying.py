@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 
 import gradio as gr
 
-from clip_lab.allocator import return_free_memory
 from clip_lab.classroom.room import Classroom
 from clip_lab.model.caches import Memory
 from clip_lab.web.api_uploads import delete_old_uploads
@@ -28,7 +27,6 @@ def start_tidying(
         "Deleting unused uploads": delete_old_uploads,
         "Forgetting old copies": expire,
         "Forgetting the API's callers": lambda: forget_idle_sessions(blocks),
-        "Returning free memory": return_free_memory,
     }
 
     def keep_tidy() -> None:
