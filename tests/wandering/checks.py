@@ -60,6 +60,8 @@ def a_change_leaves_other_choices_alone(step, memory):
     before = memory.settled_values(step.before)
     chosen = {n: v for n, v in before.items() if (step.after.view, n) in memory.chosen}
     others = {name: value for name, value in chosen.items() if name not in step.sets}
+    if step.kind == "chip":  # it may stand for a choice in a list, by another name
+        others = {it.title: others[it.title] for it in step.before.all("box") if it.title in others}
     if changed := differences(others, step.after.values):
         yield f"it also changed {changed}"
 

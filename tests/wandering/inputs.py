@@ -21,7 +21,7 @@ def likely_text(random, box):
 def unlikely_text(random, box, screen):
     slips = [f"{box.value.strip()}.", f"{random.choice(WORDS)} 🍎", "🍎", " "]
     neighbours = [each.value for each in screen.all("box") if abs(each.number - box.number) == 1]
-    return random.choice(slips + 2 * [text for text in neighbours if "secret" not in text])
+    return random.choice(slips + 4 * [text for text in neighbours if "secret" not in text])
 
 
 def some_file(random, tab):

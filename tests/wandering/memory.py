@@ -11,7 +11,6 @@ SUBJECTS = {
     "probe": {"gallery"},
     "map": {"gallery", "query", "upload"},
     "attack": {"gallery", "picture", "upload", "word", "label", *LOOK},
-    "toy": {"upload"},
 }
 
 
@@ -29,7 +28,7 @@ class Step:
     @property
     def arrives(self):
         """Whether it only goes to a view."""
-        is_link = self.control and self.control.leads_away and not self.sets
+        is_link = self.control and self.control.leads_away and not any(self.sets.values())
         return self.is_plain and bool(is_link or self.kind in ("reload", "restart"))
 
     @property
@@ -96,5 +95,9 @@ class Memory:
         self.views.pop(screen.view, None)
         if screen.verdict:
             self.views[screen.view] = Accepted(screen, self.settled_values(screen), screen.verdict)
+        values = screen.values.items()
+        self.chosen -= {
+            (screen.view, n) for n, value in values if step.before.values.get(n) != value
+        }
         if step.kind in ("submit", "select", "slider", "caption"):
             self.chosen |= {(screen.view, name) for name in step.sets}

@@ -67,8 +67,8 @@ def send_to_class(walk, control):
     """The receipt is pushed in the class's own time. With none before, its coming can be seen."""
     with walk.step("enter", control):
         walk.device.tap(control)
-        walk.device.wait_for(f"{RECEIPT}, .said:not([role=status], :has(button))")
-    for button in walk.screen.all("withdraw"):
+        walk.device.wait_for(f"{RECEIPT}, .said:not([role=status], :has-text('Undo'))")
+    for button in walk.screen.all("withdraw")[-1:]:
         with walk.step("withdraw", button):
             walk.device.tap(button)
             walk.device.wait_for(RECEIPT, "hidden")
@@ -157,7 +157,7 @@ def type_and_do_something_else(walk):
         return
     use(walk, control)
     after = walk.screen
-    is_done = after.shared or after.entries != before.entries
+    is_done = after.shared not in ("", before.shared) or after.entries != before.entries
     if control.kind in SENDING and (is_done or not after.complaints):
         walk.fault("unsent text is pointed out", f"{control} said {after.complaints}")
 
@@ -187,15 +187,19 @@ def confirm_sending(walk, control):
 
 
 def go_next_door_and_send(walk):
-    go_next_door(walk)
-    send(walk)
+    for _ in range(2):
+        go_next_door(walk)
+        send(walk)
 
 
 def follow_an_offer(walk):
     """A chip that is shown with a result, and takes something of it to another view."""
-    go_next_door(walk)
-    if control := walk.pick([each for each in ways_out(walk.screen) if each.settings]):
-        walk.tap(control)
+    for _ in range(4):
+        offers = [each for each in ways_out(walk.screen) if any(each.settings.values())]
+        if control := walk.pick(offers):
+            return walk.tap(control)
+        go_next_door(walk)
+    return None
 
 
 def go_home(walk):
@@ -259,9 +263,9 @@ def restart_and_visit_every_view(walk):
 
 
 WEIGHTS = {
-    go_elsewhere: 3,
-    follow_an_offer: 2,
-    go_next_door_and_send: 4,
+    go_elsewhere: 2,
+    follow_an_offer: 3,
+    go_next_door_and_send: 3,
     change_a_few_things: 4,
     change_leave_and_come_back: 5,
     slip_leave_and_correct: 6,

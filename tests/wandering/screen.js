@@ -46,7 +46,7 @@ async () => {
     finding: words(all(".finding").find(isShown)),
     pictures: all("[role=tabpanel] img:not([data-upload])").filter(isShown).map(({ src }) => `${src.length} ${src.slice(-80)}`),
     // An offer to undo outlasts the move that made it, and good news is no complaint.
-    complaints: all(".said:not([role=status])").filter((each) => isShown(each) && !each.querySelector("button")).map(words),
+    complaints: all(".said:not([role=status])").filter((each) => isShown(each) && words(each.querySelector("button")) !== "Undo").map(words),
     shared: all("textarea[readonly]").find((each) => isShown(each) && each.value.startsWith("http"))?.value ?? "",
     sent: words(all("#class-send .reveal").find(isShown)),
     can_go_back: navigation.canGoBack,

@@ -1,6 +1,7 @@
 """One look at the page, as plain values."""
 
 import json
+import re
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
@@ -13,7 +14,7 @@ FIRST_VIEWS = {
 }
 INPUTS = ("box", "number", "select", "slider")
 OWN_GALLERY = "my pictures"
-NO_VERDICTS = ("", "Content note", "Not scored yet.")
+NO_VERDICT = re.compile(r"Content note|Not scored yet|Caption your|Type .* in the box")
 
 
 def parameters(link):
@@ -103,7 +104,7 @@ class Screen:
 
     @property
     def verdict(self):
-        return "" if self.finding in NO_VERDICTS else self.finding
+        return "" if NO_VERDICT.search(self.finding) else self.finding
 
     @property
     def is_private(self):

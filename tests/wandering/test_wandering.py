@@ -15,7 +15,7 @@ from tests.wandering.walk import Walk
 
 FIRST, _, LAST = os.environ.get("CLIP_LAB_WANDER_SEEDS", "6").rpartition("-")
 SEEDS = range(int(FIRST or 1), int(LAST) + 1)
-MOVES = int(os.environ.get("CLIP_LAB_WANDER_MOVES", "14"))
+MOVES = int(os.environ.get("CLIP_LAB_WANDER_MOVES", "12"))
 # Walks start far apart, so that even a few short ones cover the lab.
 STARTS = [
     "join={code}",

@@ -24,7 +24,7 @@ class Walk:
         """At random, with a liking for what is untried. Twenty tiles of one kind count as one."""
         kinds = collections.defaultdict(list)
         for each in controls:
-            name = each.title if each.kind != "chip" else tuple(each.settings)
+            name = {"chip": tuple(each.settings), "slider": ""}.get(each.kind, each.title)
             leads_to = each.changes.get("tab"), each.changes.get("view")
             kinds[self.screen.view, each.kind, name, leads_to].append(each)
         if not kinds:
@@ -103,7 +103,9 @@ class Walk:
         if screen.topic != self.memory.topics[view]:
             return [each for each in screen.all("tab") if each.title == self.memory.topics[view]]
         chips = sorted(screen.all("chip"), key=lambda each: len(each.settings))
+        if screen.tab == view[0]:
+            chips = [each for each in chips if "view" in each.changes]
         direct = [each for each in chips if each.leads_to(view, screen.tab)]
         # Some views are reached through a neighbour.
-        near = [each for each in chips if "view" in each.changes and not each.settings]
+        near = [each for each in chips if not each.settings]
         return direct + (near if screen.tab == view[0] else [])
