@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SEEDS ?= 20
 
-.PHONY: run test webkit lint docs bench freeze space-check system-packages browser
+.PHONY: run test wander webkit lint docs bench freeze space-check system-packages browser
 
 run: .venv/.installed system-packages  ## serve the lab; pass options as ARGS="--share"
 	$(BIN)/python app.py $(ARGS)
@@ -10,12 +11,16 @@ run: .venv/.installed system-packages  ## serve the lab; pass options as ARGS="-
 test: .venv/.dev system-packages browser
 	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
 
+wander: .venv/.dev browser  ## the long walk through the page
+	CLIP_LAB_WANDER_SEEDS=$(SEEDS) CLIP_LAB_WANDER_MOVES=300 $(BIN)/pytest tests/wandering $(ARGS)
+
 webkit: .venv/.dev  ## upload, reload and download in WebKit
 	@$(call apt,webkit2gtk-driver xvfb xauth,echo "This needs Debian's" $$missing; exit 1)
 	$(BIN)/pip install --quiet --editable '.[webkit]'
 	xvfb-run --auto-servernum $(BIN)/pytest tests/webkit/check_webkit.py
 
-lint: .venv/.dev
+lint: .venv/.dev node_modules  ## only this needs Node
+	npm run --silent lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -32,6 +37,10 @@ freeze: .venv/.installed system-packages  ## rebuild galleries/frozen for one mo
 
 space-check: .venv/.installed system-packages  ## boot a staged folder as a Space would
 	$(BIN)/python -m benchmarks.boot_space $(ARGS)
+
+node_modules: package-lock.json
+	npm ci --silent
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -15,7 +15,7 @@ _HERE = Path(__file__).with_name("static")
 
 def static_routes() -> APIRouter:
     """A student fetches one script and one stylesheet. Its `prefix` is the folder."""
-    files = {path.name: path.read_text("utf-8") for path in sorted(_HERE.glob("[!.]*.*s"))}
+    files = {path.name: path.read_text("utf-8") for path in sorted(_HERE.glob("[!.]*.[cj]*s"))}
     router = APIRouter(
         prefix=f"/page/{digest(*files.values(), *map(Path.read_bytes, STYLESHEETS))[:12]}"
     )

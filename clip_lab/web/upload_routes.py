@@ -30,7 +30,8 @@ def upload_routes(jobs: Jobs, downloads: Downloads, classes: LiveClasses) -> API
         owner, upload = checked_token(x_owner), read_upload(dict(urllib.parse.parse_qsl(x_upload)))
         async with jobs.file_in(request, upload.name, limits.FILE_BYTES) as original:
             ticket = jobs.ticket(request, "upload")
-            if (pixels := await run_in_threadpool(pixels_in, original)) > SMALL:
+            pixels = await run_in_threadpool(pixels_in, original)
+            if pixels > SMALL or original.startswith(b"PK"):  # a small workbook can unpack to much
                 ticket.lower_to(Urgency.LONG, steps=pixels // 10**6)
             copy = await jobs.result_of(
                 request, ticket, lambda: jobs.copies.receive(owner, upload, original)

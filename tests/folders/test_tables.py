@@ -79,7 +79,7 @@ def test_many_files_in_another_encoding_make_one_short_note(tmp_path):
     assert "and 2 more" in note
 
 
-@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-8-sig", "UTF-16", "Windows-1252"])
+@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-8-sig", "UTF-16", "UTF-16-LE", "Windows-1252"])
 def test_short_odd_and_large_texts_are_read_exactly(encoding):
     texts = ["É", "café", "Zoë\n", "5€", "“½”", "a,b\n1,é\n", "# coding: cp1252 é"]
     texts.append("a dog\n" * 2_000_000 + "é")
@@ -223,7 +223,7 @@ def test_leftovers_on_both_sides_are_reported(folder):
         ("file,gender\na.jpg,f\na.jpg,m\n", "row 3: gender of a.jpg is “m” here, and “f”"),
         ("file,caption\n../secret.png,one\n", "row 2: .* points outside"),
         ("file,caption\nx.jpg,one\n", "No row names a picture"),
-        (CLEAN.encode("utf-16-le"), "metadata.csv is in a text encoding .* Save it as UTF-8"),
+        (CLEAN.encode("utf-32-be"), "metadata.csv is in a text encoding .* Save it as UTF-8"),
         ("file,caption,age\na.jpg,one,25\na.jpg,two,52\n", "row 3: age of a.jpg"),
         (b"file,caption\na.jpg,\x81\n", "metadata.csv is in a text encoding"),
     ],

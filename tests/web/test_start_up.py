@@ -21,7 +21,7 @@ def hold_after(monkeypatch):
         def held(self, queries, *rest):
             if len(batches) >= count and threading.current_thread().name == "prepare":
                 gate.wait()
-            batches.append(list(queries.values()))
+            batches.append(queries)
             return bulk(self, queries, *rest)
 
         monkeypatch.setattr(Encoder, "batch", held)

@@ -98,8 +98,8 @@ class AttackView(View[S]):
             # A label and a look belong to their picture. An example's word is not tried on a
             # student's photo until they choose it.
             is_examples = changes.get("upload") and before.word in access.room.examples.words
-            before = before.but(
-                **self.defaults.setup | {"word": "" if is_examples else before.word}
+            before = before.but(picture="", upload="", **self.defaults.setup).but(
+                word="" if is_examples else before.word
             )
         elif not before.word and changes.get("word", "").casefold() == before.label.casefold():
             before = before.but(label="")  # it was guessed from a real note, which says that word

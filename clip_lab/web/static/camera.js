@@ -1,8 +1,9 @@
 // One photo from the camera.
 
+import { targetOf } from "./elements.js";
 import { asJpeg } from "./shrink.js";
 
-const dialog = document.getElementById("camera");
+const dialog = document.querySelector("dialog");
 const video = dialog.querySelector("video");
 
 /** A file, or null if the student cancels. It is never mirrored: that would reverse a written note. */
@@ -13,7 +14,8 @@ export async function takePhoto() {
     dialog.showModal();
     const isTaken = await new Promise((resolve) => {
       dialog.oncancel = () => resolve(false);
-      dialog.onclick = ({ target }) => {
+      dialog.onclick = (event) => {
+        const target = targetOf(event);
         if (target.matches("button") && (video.videoWidth || !target.value)) resolve(Boolean(target.value));
       };
     });

@@ -131,6 +131,7 @@ const COMMANDS = {
   },
 };
 
+/** @type {Record<string, (event: any) => void>} */
 const LISTENERS = {
   click({ target }) {
     const control = target.closest("button");

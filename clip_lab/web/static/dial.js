@@ -1,5 +1,7 @@
 // Dragging the query's arrow in the worked example. It turns at once, and the ranking follows.
 
+import { targetOf } from "./elements.js";
+
 /** `onTurn(dial, degrees)` is called as the arrow moves. */
 export function listenForTurning(onTurn) {
   let dial;
@@ -13,7 +15,7 @@ export function listenForTurning(onTurn) {
     onTurn(dial, kept);
   };
   document.addEventListener("pointerdown", (event) => {
-    dial = event.button === 0 && event.target.closest("[data-dial]");
+    dial = event.button === 0 && targetOf(event).closest("[data-dial]");
     if (dial) turnTo(event);
   });
   document.addEventListener("pointermove", (event) => dial?.isConnected && turnTo(event));

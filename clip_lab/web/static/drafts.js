@@ -7,7 +7,7 @@ const panel = document.querySelector("[role=tabpanel]");
 /** @type {Map<string, Draft & { isRefused?: boolean }>} */
 const all = new Map();
 
-const keyOf = ({ field, about = "" }) => JSON.stringify([panel.dataset.tab, panel.dataset.view, field, about]);
+const keyOf = ({ field = "", about = "" }) => JSON.stringify([panel.dataset.tab, panel.dataset.view, field, about]);
 const textBoxes = () => [...panel.querySelectorAll("input[type=text][data-field], textarea[data-field]")];
 
 /** Each takes a control's `dataset`, or its like. */

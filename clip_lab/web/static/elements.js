@@ -10,5 +10,8 @@ export function element(name, attributes, ...children) {
   return made;
 }
 
+/** The element on which an `event` began. */
+export const targetOf = (/** @type {Event} */ event) => /** @type {PageElement} */ (event.target);
+
 export const chip = (title, command, attributes = {}) =>
   element("button", { type: "button", class: "chip", "data-command": command, ...attributes }, title);

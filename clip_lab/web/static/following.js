@@ -130,7 +130,7 @@ export function paint() {
   find("#class-away span").textContent = state.place?.title ?? "";
   Object.assign(find("#class-trouble"), { textContent: trouble, hidden: !trouble });
   for (const button of document.querySelectorAll("[data-choice]")) {
-    button.setAttribute("aria-pressed", button.dataset.choice === contributions.voteOn(state.place?.poll));
+    button.setAttribute("aria-pressed", String(button.dataset.choice === contributions.voteOn(state.place?.poll)));
   }
   for (const line of document.querySelectorAll("[data-sending]")) line.textContent = progressOf(line.dataset.sending);
 }

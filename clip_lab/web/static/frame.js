@@ -15,7 +15,7 @@ export function tellAddress(queryString) {
  */
 export function followTheFinger() {
   const root = document.documentElement;
-  const note = ({ target, clientY }) => {
+  const note = (/** @type {any} */ { target, clientY }) => {
     if (target.closest?.("#working, #camera")) return;
     root.classList.toggle("unscrolled", innerHeight >= root.scrollHeight - 1 && innerHeight > 0.8 * screen.height);
     root.style.setProperty("--finger", `${clientY ?? target.getBoundingClientRect?.().bottom ?? 0}px`);

@@ -54,7 +54,7 @@ export async function add({ html, data, ...rest }) {
   await storage.putFile(rest.id, { html, data });
   const place = rest.place ?? (entries().at(-1)?.place ?? 0) + 1;
   noteWriting(`note/${rest.id}`, "", { text: rest.note });
-  notePlace({ ...rest, place });
+  notePlace({ id: rest.id, step: rest.step, place });
   storage.askToLast();
   await work.store(`entry/${rest.id}`, { ...rest, place });
 }

@@ -11,7 +11,7 @@ export function parsed(html) {
 }
 
 /** `isTyped(input)` is true where the student has typed something that must not be overwritten. */
-export function morph(region, wanted, isTyped = () => false) {
+export function morph(region, wanted, isTyped = (_input) => false) {
   for (const fold of region.querySelectorAll("details")) openFolds[fold.open ? "add" : "delete"](fold.dataset.fold);
   for (const fold of wanted.querySelectorAll("details")) fold.open = openFolds.has(fold.dataset.fold);
   morphChildren(region, wanted, isTyped);
@@ -41,7 +41,7 @@ function morphChildren(parent, wanted, isTyped) {
   unmatched.forEach((old) => old.remove());
 }
 
-function keyOf({ dataset = {} }) {
+function keyOf({ dataset = /** @type {DOMStringMap} */ ({}) }) {
   return dataset.key ?? dataset.fold ?? dataset.field ?? dataset.upload;
 }
 

@@ -1,6 +1,6 @@
 // The presenter's page, as the projector or as a remote. The server draws it; this sends the moves.
 
-import { element } from "./elements.js";
+import { element, targetOf } from "./elements.js";
 import { watchForLostPictures } from "./lost_pictures.js";
 import { morph, parsed } from "./morph.js";
 import { currentKey, setKey, storeBookmark, storedBookmark } from "./present_key.js";
@@ -70,7 +70,7 @@ function show(parts) {
 function fit() {
   for (const column of document.querySelectorAll(".projector .beat:not(.round) > div")) {
     for (let scale = 1; scale > 0.55; scale -= 0.05) {
-      column.style.setProperty("--fit", scale);
+      column.style.setProperty("--fit", String(scale));
       if (column.scrollHeight <= column.clientHeight + 1) break;
     }
   }
@@ -169,32 +169,34 @@ const KEYS = { ArrowRight: "next", PageDown: "next", ArrowLeft: "back", PageUp: 
 
 addEventListener("keydown", (event) => {
   const command = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
-  if (!command || find("#running").hidden || event.target.matches("select, input") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!command || find("#running").hidden || targetOf(event).matches("select, input") || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   if (command === "close") root.remove("inviting");
   if (!event.repeat) COMMANDS[command]({});
 });
 addEventListener("click", (event) => {
-  const chosenRole = event.target.closest("#roles a");
+  const chosenRole = targetOf(event).closest("#roles a")?.getAttribute("href");
   if (chosenRole) {
     event.preventDefault(); // a browser that stores nothing would lose the key
-    history.replaceState(null, "", chosenRole.href);
-    role = new URL(chosenRole.href).searchParams.get("as");
+    history.replaceState(null, "", chosenRole);
+    role = new URLSearchParams(chosenRole).get("as");
     return watch();
   }
-  const control = event.target.closest("[data-command]");
+  /** @type {HTMLElement} */
+  const control = targetOf(event).closest("[data-command]");
   if (control) COMMANDS[control.dataset.command](control.dataset, control);
 });
-addEventListener("change", ({ target }) => {
+addEventListener("change", (event) => {
+  const target = targetOf(event);
   if (!target.matches("[data-jump]") || !target.value) return;
   move({ step: target.value });
   target.value = "";
-  document.activeElement.blur();
+  target.blur();
 });
 addEventListener("submit", (event) => {
   event.preventDefault();
   setKey(find("#door input").value);
-  event.target.reset();
+  find("#door").querySelector("form").reset();
   say("");
   watch();
 });

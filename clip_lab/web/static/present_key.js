@@ -7,7 +7,9 @@ let key;
 function attempt(use) {
   try {
     return use();
-  } catch {}
+  } catch {
+    return undefined;
+  }
 }
 
 /** It comes after the #, which no server is sent, and leaves the address bar at once. */

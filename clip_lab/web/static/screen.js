@@ -34,7 +34,7 @@ export function showTab(tab, view) {
   for (const button of tabButtons) {
     const isChosen = button === buttonOf(tab);
     if (isChosen) button.dataset.tab = tab; // so that it leads back to the same view
-    button.setAttribute("aria-selected", isChosen);
+    button.setAttribute("aria-selected", String(isChosen));
     button.tabIndex = isChosen ? 0 : -1;
     if (isChosen) document.title = `${button.textContent} · ${TITLE}`;
   }
@@ -109,27 +109,31 @@ export function markStale(isStale) {
 }
 
 /**
- * A message, beside the `control` that caused it if that is still there. It goes with the next
- * request, unless its `action` ({ title, run, seconds }) is to be on offer for some seconds.
- * `more` are elements to follow the text, and `isGood` says that nothing has gone wrong.
+ * A message. It goes with the next request, unless its action is to be on offer for some seconds.
+ * @param {string} text
+ * @param {object} [how]
+ * @param {Element} [how.control] it stands beside this, if that is still there
+ * @param {{ title: string, run: () => unknown, seconds?: number }} [how.action]
+ * @param {Element[]} [how.more] to follow the text
+ * @param {boolean} [how.isGood] nothing has gone wrong
  */
 export function say(text, { control, action, more = [], isGood = false } = {}) {
   const message = Object.assign(document.createElement("p"), { className: `notice said ${isGood ? "good" : ""}`, textContent: text });
   message.setAttribute("role", isGood ? "status" : "alert");
-  message.dataset.isLocal = true;
+  message.dataset.isLocal = "true";
   message.append(...more);
   if (action) {
     const button = Object.assign(document.createElement("button"), { className: "chip", textContent: action.title });
     button.onclick = action.run;
     message.append(button);
     if (action.seconds) {
-      message.dataset.stays = true;
+      message.dataset.stays = "true";
       button.addEventListener("click", () => message.remove());
       setTimeout(() => message.remove(), 1000 * action.seconds);
     }
   }
   let place = control?.isConnected && control.closest(".fields, .chips, .pair");
-  while (place?.nextSibling?.dataset?.isLocal) place = place.nextSibling;
+  while (place?.nextElementSibling?.matches(".said")) place = place.nextElementSibling;
   place ? place.after(message) : find(!panel.hidden ? "#notices" : find("#lesson").hidden ? "#class-notices" : "#step").append(message);
   if (control || action) message.scrollIntoView({ block: "nearest" });
 }

@@ -32,7 +32,7 @@ function reaching(promise) {
 }
 
 /** Run a job to its result, lending the server whatever uploads it turns out to need. */
-export async function job(path, request, signal, onEvent = () => {}, lendAll = lendEach) {
+export async function job(path, request, signal, onEvent = (_event) => {}, lendAll = lendEach) {
   const sent = new Set();
   for (;;) {
     const end = await stream(path, { ...request(), work: work.describe() }, signal, onEvent);
@@ -152,7 +152,7 @@ export async function readJournal(file, signal) {
   return (await resultIn(await post("journal", file, signal))).journal;
 }
 
-export async function share({ link, isPrivate }) {
+export async function share({ link, isPrivate = false }) {
   const page = location.origin + location.pathname;
   return reaching((await postJson("share", { page, link, isPrivate })).text());
 }
@@ -163,7 +163,10 @@ export async function status() {
   return reaching(response.text());
 }
 
-/** Wait longer after each try, and not in step with the rest of the class. */
+/**
+ * Wait longer after each try, and not in step with the rest of the class.
+ * @returns {Promise<void>}
+ */
 export function pause(tries, signal) {
   return new Promise((resolve) => {
     const wake = () => {

@@ -2,6 +2,7 @@
 // It is a likeness in the browser's own fonts: the server draws the picture that is scored.
 
 import * as drafts from "./drafts.js";
+import { targetOf } from "./elements.js";
 
 const FONTS = {
   sans: 'bold SIZE "DejaVu Sans", Verdana, sans-serif',
@@ -11,7 +12,7 @@ const FONTS = {
 };
 const LINE_HEIGHT = 1.2;
 const canvas = document.createElement("canvas");
-canvas.dataset.isLocal = true;
+canvas.dataset.isLocal = "true";
 
 /** Show the word as the controls now have it, if that is not what was scored. */
 export function redrawSticker() {
@@ -44,7 +45,7 @@ export function listenForDragging(onDrop) {
     redrawSticker();
   };
   document.addEventListener("pointerdown", (event) => {
-    stage = event.button === 0 && event.target.closest("[data-place]");
+    stage = event.button === 0 && targetOf(event).closest("[data-place]");
     if (stage) moveTo(event);
   });
   document.addEventListener("pointermove", (event) => stage?.isConnected && moveTo(event));

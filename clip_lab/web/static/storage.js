@@ -30,7 +30,9 @@ export async function load() {
     channel = new BroadcastChannel(NAME);
     channel.onmessage = ({ data }) => hear(data);
     if (isForgetful) channel.postMessage({ isNew: true });
-  } catch {} // refused along with the storage
+  } catch {
+    // It is refused along with the storage.
+  }
 }
 
 /** With no value, the record is deleted. */

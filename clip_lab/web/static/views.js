@@ -60,9 +60,12 @@ export const current = () => (shown?.result === undefined ? undefined : shown);
 export const isChanging = () => Boolean(unanswered);
 export const onAccept = (listener) => acceptListeners.push(listener);
 
-/** The view that the student means by "this", once it has settled. If there is none, they are told why. */
+/**
+ * The view that the student means by "this", once it has settled. If there is none, they are told why.
+ * @returns {Promise<View | undefined>}
+ */
 export async function meant(control) {
-  const refuse = (why) => screen.say(why, { control });
+  const refuse = (why) => void screen.say(why, { control });
   while (unanswered) {
     const { request, outcome } = unanswered;
     const ending = await outcome;
@@ -83,8 +86,12 @@ export function open({ tab, view = work.lastViewIn(tab) }, changes = {}) {
   return arrive({ ...work.wayBackToView(tab, view), changes: asked });
 }
 
-/** Go to a view with these very settings. If it `isArrival`, as much of them as works will do. */
-export function arrive({ tab = screen.firstTab, changes = [], scroll, ...rest }, /** @type {Cause} */ cause = {}) {
+/**
+ * Go to a view with these very settings. If it `isArrival`, as much of them as works will do.
+ * @param {Partial<ViewRequest> & { scroll?: number }} place
+ * @param {Cause} cause
+ */
+export function arrive({ tab = screen.firstTab, changes = [], scroll, ...rest }, cause = {}) {
   const request = { tab, settings: {}, changes, isArrival: !changes.length, ...rest };
   if (screen.isShowing(tab, request.settings.view) && !cause.isForgotten) return ask(request, { ...cause, scroll });
   shown = null;

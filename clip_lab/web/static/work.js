@@ -63,7 +63,10 @@ export function wayBackTo(handle) {
   return { ...filledIn(shared ?? setup), upload: handle };
 }
 
-/** What the student has made of gallery pictures, as the changes that show each again. The latest is first. */
+/**
+ * What the student has made of gallery pictures, as the changes that show each again. The latest is first.
+ * @returns {Record<string, any>[]}
+ */
 export const setups = (tab) => newestFirst(`setup/${tab}/`).map(([, { setup, gallery, picture }]) => ({ ...filledIn(setup), gallery, picture }));
 
 /** A view's own last settings, and the subject as the student left it in any view of that tab. */
