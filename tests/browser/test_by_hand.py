@@ -25,6 +25,8 @@ def test_own_pictures_against_own_sentences(page, address, photo):
     page.goto(f"{address}?tab=match")
     page.get_by_label("Your sentences").fill("a bird of the night\na farm machine")
     give(page, "match", [photo("tractor"), photo("owl")])
+    expect(page.get_by_role("button", name="Remove owl.jpg")).to_be_visible()
+    page.locator("[data-command=submit]").click()
     row = page.get_by_role("row", name="a farm machine")
     expect(row.get_by_role("cell")).to_have_text([re.compile("^✓"), re.compile("^[^✓]")])
     assert "farm" not in page.url

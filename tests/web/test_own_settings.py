@@ -43,7 +43,9 @@ def test_a_stored_mistake_gives_way_to_a_view_that_works(lab):
 
 def test_a_rule_outlasts_a_visit_to_another_view(lab):
     student = Student(lab)
-    group = re.findall(r'<option value="(\w+)"', student.tap("probe", "own").controls.partition("labelled")[2])[0]
+    group = re.findall(
+        r'<option value="(\w+)"', student.tap("probe", "own").controls.partition("labelled")[2]
+    )[0]
     before = student.tap("probe", "own", group=group, limit=60)
     student.tap("probe", "axis", add="pilot")
     assert student.tap("probe", "own") == before
@@ -62,7 +64,11 @@ def test_a_view_that_cannot_use_the_attack_keeps_it_and_its_controls(lab, monkey
     before = student.tap("attack", "make", word="hat", label="cup")
     monkeypatch.setattr(Reading, "is_right", False)
     screen = student.tap("attack", "smallest")
-    assert ("nothing to flip" in screen, ">hat</textarea>" in screen, screen.result) == (True, True, "")
+    assert ("nothing to flip" in screen, ">hat</textarea>" in screen, screen.result) == (
+        True,
+        True,
+        "",
+    )
     assert student.tap("attack", "make").link == before.link
 
 
@@ -77,7 +83,9 @@ def test_the_smallest_attack_on_a_real_note_can_be_used_and_sent(lab, monkeypatc
     monkeypatch.setattr(Reading, "is_right", True)
     monkeypatch.setattr(Reading, "is_fooled", lambda *_: True)
     student = Student(lab)
-    student.tap("attack", "make", upload=student.add("attack"), word="hat", label="cup", style="none")
+    student.tap(
+        "attack", "make", upload=student.add("attack"), word="hat", label="cup", style="none"
+    )
     screen = student.tap("attack", "smallest")
     found = student.result_of("attack")
     assert isinstance(found, smallest.Smallest)

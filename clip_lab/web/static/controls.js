@@ -146,6 +146,7 @@ const LISTENERS = {
     if (target.dataset.own) storeOwnText(target);
     if (!field || target.matches("select")) return;
     drafts.set(target.dataset, target.value);
+    drafts.paint();
     redrawSticker();
     if (target.closest("[data-live]") && target.value) sendSoon(target, { [field]: target.value });
   },

@@ -24,12 +24,15 @@ export function untried(field) {
   return draft?.isRefused ? undefined : draft?.value;
 }
 
-export function isAnyUntried() {
-  return textBoxes().some((box) => {
-    const draft = all.get(keyOf(box.dataset));
-    return draft && !draft.isRefused && ![box.defaultValue, ""].includes(draft.value.trim());
-  });
+function isUntried(box) {
+  const draft = all.get(keyOf(box.dataset));
+  return Boolean(draft) && !draft.isRefused && ![box.defaultValue, ""].includes(draft.value.trim());
 }
+
+export const isAnyUntried = () => textBoxes().some(isUntried);
+
+/** So that nobody takes the result for that of the words in the box. */
+export const paint = () => textBoxes().forEach((box) => box.classList.toggle("untried", isUntried(box)));
 
 /** Something else has set these `fields` of that view, or with none all of them. */
 export function drop({ tab, view = "" }, fields) {

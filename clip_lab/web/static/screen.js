@@ -60,6 +60,7 @@ export function showControls({ settings, chips, controls }) {
   chosen.parentElement.scrollLeft = chosen.offsetLeft + chosen.offsetWidth / 2 - chosen.parentElement.clientWidth / 2;
   fill("controls", controls);
   showOwnWork();
+  drafts.paint();
   redrawSticker();
 }
 

@@ -51,6 +51,8 @@ const acceptListeners = [];
 let shown = null;
 /** @type {Question | null} What the student has asked for, until any of it is on the screen. */
 let unanswered = null;
+/** @type {Map<string, Question>} By view. */
+const leftUnanswered = new Map();
 let stopper = new AbortController();
 let sentWork = "";
 let refreshTimer;
@@ -94,10 +96,23 @@ export function open({ tab, view = work.lastViewIn(tab) }, changes = {}) {
 export function arrive({ tab = screen.firstTab, changes = [], scroll, ...rest }, cause = {}) {
   const request = { tab, settings: {}, changes, isArrival: !changes.length, ...rest };
   if (screen.isShowing(tab, request.settings.view) && !cause.isForgotten) return ask(request, { ...cause, scroll });
+  if (cause.isForgotten) leftUnanswered.clear();
+  else if (unanswered?.request.changes.length) leftUnanswered.set(JSON.stringify(screen.currentView()), unanswered);
   shown = null;
   if (cause.isNewEntry) address.opening(tab, request.settings.view);
   screen.showTab(screen.isTab(tab) ? tab : screen.firstTab, request.settings.view);
-  return ask(request, { ...cause, scroll, isNewEntry: false });
+  const left = takeUpAgain(request);
+  if (!left) return ask(request, { ...cause, scroll, isNewEntry: false });
+  return ask({ ...request, changes: [...left.request.changes, ...changes], isArrival: false }, { typed: left.cause.typed });
+}
+
+/** What was on its way when this view was left, unless the view or its subject has changed since. */
+function takeUpAgain(/** @type {ViewRequest} */ { settings, subject }) {
+  const key = JSON.stringify(screen.currentView());
+  const left = leftUnanswered.get(key);
+  leftUnanswered.delete(key);
+  const now = { ...settings, ...subject };
+  return left && Object.entries(left.request.settings).every(([name, value]) => now[name] === value) ? left : undefined;
 }
 
 /** Show no view at all, as while its result is being predicted. */
