@@ -75,9 +75,13 @@ def send_to_class(walk, control):
 
 
 def change_something(walk):
+    if control := walk.pick(changers(walk.screen)):
+        use_and_undo(walk, control)
+
+
+def use_and_undo(walk, control):
+    """If a chip then offers the way back."""
     before = walk.screen
-    if not (control := walk.pick(changers(before))):
-        return
     use(walk, control)
     titles = [each.title for each in before.controls]
     offered = [each for each in changers(walk.screen) if each.title not in titles]
@@ -200,6 +204,21 @@ def follow_an_offer(walk):
             return walk.tap(control)
         go_next_door(walk)
     return None
+
+
+def look_around(walk):
+    """In each view next door: send it, and tap something that only that view offers."""
+    usual = [each.title for each in walk.screen.controls]
+    names = {each.changes["view"] for each in ways_out(walk.screen) if "view" in each.changes}
+    for name in walk.random.sample(sorted(names), len(names)):
+        view = walk.home[0], name
+        walk.memory.topics[view] = walk.screen.topic
+        walk.go_to(view)
+        send(walk)
+        offers = [it for it in walk.screen.all("chip") if it.settings and it.title not in usual]
+        if control := walk.pick([each for each in offers if "picture" not in each.settings]):
+            use_and_undo(walk, control)
+        go_home(walk)
 
 
 def go_home(walk):
