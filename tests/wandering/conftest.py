@@ -27,7 +27,8 @@ def server(tmp_path_factory, tiny_clip):
     save_gallery(folder / "blotches", 12)
     (folder / "course.toml").write_text(COURSE)
     options = f"--model={tiny_clip}", f"--course={folder / 'course.toml'}"
-    with Server(folder, *options, script="tests/wandering/quick_server.py") as server:
+    # As a module, it imports this checkout's lab, whichever one is installed.
+    with Server(folder, *options, script="-mtests.wandering.quick_server") as server:
         # A view of a half-indexed gallery would change by itself.
         while "data-may-change" in status_of(server):
             time.sleep(0.2)
