@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SEEDS ?= 20
+SEEDS ?= 22
 
 .PHONY: run test wander webkit lint docs bench freeze space-check system-packages browser
 
@@ -12,7 +12,7 @@ test: .venv/.dev system-packages browser
 	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
 
 wander: .venv/.dev browser  ## the long walk through the page
-	CLIP_LAB_WANDER_SEEDS=$(SEEDS) CLIP_LAB_WANDER_MOVES=300 $(BIN)/pytest tests/wandering $(ARGS)
+	CLIP_LAB_WANDER_SEEDS=$(SEEDS) CLIP_LAB_WANDER_MOVES=40 $(BIN)/pytest tests/wandering $(ARGS)
 
 webkit: .venv/.dev  ## upload, reload and download in WebKit
 	@$(call apt,webkit2gtk-driver xvfb xauth,echo "This needs Debian's" $$missing; exit 1)

@@ -20,6 +20,6 @@ export function followTheFinger() {
     root.classList.toggle("unscrolled", innerHeight >= root.scrollHeight - 1 && innerHeight > 0.8 * screen.height);
     root.style.setProperty("--finger", `${clientY ?? target.getBoundingClientRect?.().bottom ?? 0}px`);
   };
-  for (const name of isFramed ? ["pointerdown", "keydown"] : []) document.addEventListener(name, note, true);
+  for (const name of isFramed ? ["pointerdown", "keydown", "focusin"] : []) document.addEventListener(name, note, true);
   root.classList.toggle("unscrolled", isFramed && innerHeight > screen.height);
 }
