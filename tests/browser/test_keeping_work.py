@@ -166,7 +166,7 @@ def test_delete_my_work_clears_both_sides(page, address, photo):
     write_word(page, "piano", "secret fruit")
 
     def server_has_it():
-        answer = page.request.post(asked.value.url, data=asked.value.post_data).text()
+        answer = page.request.post(asked.value.url, data=asked.value.post_data_json).text()
         return '"type": "missing"' not in answer
 
     assert server_has_it()
