@@ -5,14 +5,15 @@ import dataclasses
 import functools
 import logging
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Hashable, Iterator, MutableMapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from clip_lab.errors import LabError, PictureError
-from clip_lab.gallery.answers import Answers
 from clip_lab.gallery.items import Collection, Item, seeded_sample
 from clip_lab.gallery.packed import Vectors, folder_for, read_packed, write_packed
 from clip_lab.gallery.rows import Row, joined
@@ -31,6 +32,12 @@ _RUN = 4096  # pictures that are packed at a time
 _PICTURES = "Embedding pictures"
 
 
+def _answers_in(cache: MutableMapping[Hashable, Any]) -> Any:
+    """Only those who ask the same question wait for each other."""
+    keeping = cached(cache, key=lambda question, _: question, condition=threading.Condition())
+    return keeping(lambda _, compute: compute())
+
+
 @dataclass(frozen=True, eq=False)
 class Index:
     collection: Collection  # the items that could be read
@@ -40,7 +47,8 @@ class Index:
     marks: np.ndarray  # [captions]: equal for equal texts, and quick to look through
     encoded: int = 0  # pictures that had to be encoded to build this
     awaited: int = 0  # pictures that are not in it yet
-    _answers: Answers = field(default_factory=Answers, repr=False)
+    _kept: Any = field(default_factory=lambda: _answers_in({}), repr=False)
+    _latest: Any = field(default_factory=lambda: _answers_in(LRUCache(32)), repr=False)
 
     @property
     def name(self) -> str:
@@ -78,7 +86,7 @@ class Index:
     @property
     def is_ranked(self) -> bool:
         """Whether `ranks_both_ways` would answer at once."""
-        return "ranks" in self._answers
+        return "ranks" in self._kept.cache
 
     def ranks_both_ways(self) -> tuple[Ranks, Ranks]:
         vectors = self.pictures, self.caption_vectors, self.owners
@@ -87,7 +95,9 @@ class Index:
 
     def once(self, question: Hashable, compute: Callable[[], T]) -> T:
         """Something that follows from the vectors alone, computed for the first who asks."""
-        return self._answers.get(question, compute)
+        # A question with parameters is a tuple. There is no end to those.
+        answer = self._latest if isinstance(question, tuple) else self._kept
+        return answer(question, compute)
 
     def examples(self) -> list[Item]:
         return self.once("examples", lambda: seeded_sample(self.items, 6, 3))
