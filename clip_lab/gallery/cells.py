@@ -34,7 +34,7 @@ _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
 
 @dataclass
 class Description:
-    captions: list[str] = field(default_factory=list)
+    captions: tuple[str, ...] = ()
     attributes: dict[str, str] = field(default_factory=dict)
     translations: dict[str, str] = field(default_factory=dict)
 
@@ -66,7 +66,7 @@ class CaptionColumns:
             if name in self.names:
                 found, captions = _CAPTION_COLUMN.fullmatch(name), self._captions(cell)
                 if not (found and found["language"] and len(self.names) > 1):
-                    about.captions += captions
+                    about.captions += tuple(captions)
                 elif captions:
                     about.translations[found["language"]] = captions[0]
             elif _is_plain(cell) and name not in but and not (is_download and name in BOOKKEEPING):

@@ -8,13 +8,12 @@ from pathlib import Path
 
 from clip_lab.errors import LabError, PictureError
 from clip_lab.files import OUTPUT_LIST, content_hashes
-from clip_lab.gallery.cells import Description
 from clip_lab.gallery.descriptions import describe
-from clip_lab.gallery.items import Collection, Skipped
+from clip_lab.gallery.items import Collection, Item, Skipped
 from clip_lab.gallery.layouts.folder import Folder
 from clip_lab.gallery.matching import item_id, some, suffix
 from clip_lab.gallery.recipes import SHARDS, Recipe
-from clip_lab.gallery.rows import Row, joined
+from clip_lab.gallery.rows import joined
 from clip_lab.gallery.sampling import sampled
 from clip_lab.progress import Progress, silent
 from clip_lab.reading.pictures import SUFFIXES, Picture, file_key, open_picture
@@ -75,8 +74,8 @@ def _load_pictures(folder: Folder) -> Collection:
             continue
         opener = functools.partial(open_unchanged, folder.path, name, key)
         for entry in described.pictures[name]:
-            about = Description(entry.captions, entry.attributes, entry.translations)
-            rows.append(Row(item_id(name), key, opener, about, entry.where))
+            about = tuple(entry.captions), entry.attributes, entry.translations
+            rows.append(Item(item_id(name), key, opener, *about, where=entry.where))
     found = sampled(joined(folder.recipe, rows))
     if folder.recipe.id:
         folder.notes.append("In a folder, a picture's id is its path, so id= is not used.")

@@ -10,10 +10,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from clip_lab.files import cache_dir, digest, replacing
-from clip_lab.gallery.cells import Description
-from clip_lab.gallery.items import Collection, Skipped
+from clip_lab.gallery.items import Collection, Item, Skipped
 from clip_lab.gallery.recipes import Recipe
-from clip_lab.gallery.rows import Row, joined
+from clip_lab.gallery.rows import joined
 from clip_lab.reading.pictures import Picture, open_picture
 
 log = logging.getLogger(__name__)
@@ -28,9 +27,9 @@ def read_copy(recipe: Recipe) -> tuple[Collection, str] | None:
         table = pa.ipc.open_file(pa.memory_map(str(_path(recipe)))).read_all()
         head, rows = json.loads(table.schema.metadata[b"about"]), []
         for row, about in enumerate(map(json.loads, table["about"].to_pylist())):
-            name, key, *described = about
+            name, key, captions, *labels = about
             opener = functools.partial(_open, _path(recipe), row, name)
-            rows.append(Row(name, key, opener, Description(*described)))
+            rows.append(Item(name, key, opener, tuple(captions), *labels))
         found = joined(recipe, rows)
         other_names = {**found.other_names, **head.get("other_names", {})}
         skipped = [Skipped(*each) for each in head["skipped"]]

@@ -16,7 +16,7 @@ from cachetools import LRUCache, cached
 from clip_lab.errors import LabError, PictureError
 from clip_lab.gallery.items import Collection, Item, seeded_sample
 from clip_lab.gallery.packed import Vectors, folder_for, read_packed, write_packed
-from clip_lab.gallery.rows import Row, joined
+from clip_lab.gallery.rows import joined
 from clip_lab.measures.recall import Ranks, rank_both_ways
 from clip_lab.measures.twins import first_alike
 from clip_lab.model.embedder import Embedder, key_of
@@ -152,14 +152,12 @@ def _without_copies(collection: Collection, pictures: np.ndarray) -> Collection:
             keys[at] = by_pixels.setdefault(pixel_key(items[at].open()), items[at].key)
     if len(by_pixels) == len(keys):
         return collection
-    rows = [
-        dataclasses.replace(Row.of(it), key=keys.get(at, it.key)) for at, it in enumerate(items)
-    ]
+    rows = [dataclasses.replace(it, key=keys.get(at, it.key)) for at, it in enumerate(items)]
     found = joined(collection.recipe, rows)
     names = {copy: found.other_names.get(it, it) for copy, it in collection.other_names.items()}
     return dataclasses.replace(
         collection,
-        items=[dataclasses.replace(item, private=items[0].private) for item in found.items],
+        items=found.items,
         notes=[*collection.notes, *found.notes],
         other_names=names | dict(found.other_names),
     )

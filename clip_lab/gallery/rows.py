@@ -3,36 +3,19 @@
 import dataclasses
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from clip_lab.errors import LabError
-from clip_lab.gallery.cells import CaptionColumns, Description, as_text, flattened, header_of
+from clip_lab.gallery.cells import CaptionColumns, as_text, flattened, header_of
 from clip_lab.gallery.items import Collection, Item
 from clip_lab.gallery.labels import is_personal, unify
 from clip_lab.gallery.matching import some
 from clip_lab.gallery.recipes import Recipe
-from clip_lab.reading.pictures import Picture
 from clip_lab.reading.toml_file import suggestion
 
 _ID_COLUMNS = ("image_id", "id", "key")
-
-
-@dataclass(frozen=True)
-class Row:
-    """What a source says of a picture in one place. It may say more in others."""
-
-    name: str
-    key: str  # of the picture's content
-    open: Callable[[], Picture]
-    about: Description
-    where: str = ""  # for messages
-
-    @classmethod
-    def of(cls, item: Item) -> "Row":
-        about = Description(list(item.captions), dict(item.attributes), dict(item.translations))
-        return cls(item.id, item.key, item.open, about)
 
 
 @dataclass(frozen=True)
@@ -75,25 +58,27 @@ def table_to_collection(
         except LabError as error:
             raise LabError(f"Row {number:,} ({picture.id}): {error}") from error
         name = (id_column and as_text(cells.get(id_column))) or picture.id
-        rows.append(Row(name, picture.key, picture.open, about, f"Row {number:,}"))
+        rows.append(Item(name, picture.key, picture.open, **vars(about), where=f"Row {number:,}"))
     return dataclasses.replace(joined(recipe, rows), captions_from=str(captions))
 
 
-def joined(recipe: Recipe, rows: Sequence[Row]) -> Collection:
-    """An item for each distinct picture, under its first name and with all that its rows say."""
-    spelled = unify([row.about.attributes for row in rows])
-    by_picture: dict[str, list[Row]] = defaultdict(list)
+def joined(recipe: Recipe, rows: Sequence[Item]) -> Collection:
+    """An item for each distinct picture, under its first name and with all that its rows say.
+
+    A row is what a source says of a picture in one place. It may say more in others.
+    """
+    spelled = unify([row.attributes for row in rows])
+    by_picture: dict[str, list[Item]] = defaultdict(list)
     for row, attributes in zip(rows, spelled, strict=True):
-        about = dataclasses.replace(row.about, attributes=attributes)
-        by_picture[row.key].append(dataclasses.replace(row, about=about))
+        by_picture[row.key].append(dataclasses.replace(row, attributes=attributes))
     groups = list(by_picture.values())
     disputed = list(map(_disputed_columns, groups))
     dropped = _not_about_pictures(groups, disputed)
-    names = _distinct([group[0].name for group in groups])
+    names = _distinct([group[0].id for group in groups])
     items, other_names = [], dict[str, str]()
     for name, group, unknown in zip(names, groups, disputed, strict=True):
         items.append(_item(name, group, dropped | unknown))
-        other_names |= {row.name: name for row in group[1:] if row.name != group[0].name}
+        other_names |= {row.id: name for row in group[1:] if row.id != group[0].id}
     notes = [f"Left out, since they vary within a picture: {some(sorted(dropped))}."] * bool(
         dropped
     )
@@ -105,38 +90,41 @@ def joined(recipe: Recipe, rows: Sequence[Row]) -> Collection:
     return Collection(recipe, items, notes=notes, other_names=other_names)
 
 
-def _item(name: str, rows: list[Row], left_out: set[str]) -> Item:
+def _item(name: str, rows: list[Item], left_out: set[str]) -> Item:
     captions: list[str] = []
     attributes: dict[str, str] = {}
     translations: dict[str, str] = {}
-    for about in (row.about for row in rows):
-        if not set(about.captions) <= set(captions):  # else the row is a repeat
-            captions += about.captions
-        attributes |= {key: it for key, it in about.attributes.items() if key not in left_out}
-        translations = about.translations | translations
-    return Item(name, rows[0].key, rows[0].open, tuple(captions), attributes, translations)
+    for row in rows:
+        if not set(row.captions) <= set(captions):  # else the row is a repeat
+            captions += row.captions
+        attributes |= {key: it for key, it in row.attributes.items() if key not in left_out}
+        translations = {**row.translations, **translations}
+    first = rows[0]
+    return Item(
+        name, first.key, first.open, tuple(captions), attributes, translations, first.private
+    )
 
 
-def _disputed_columns(rows: Sequence[Row]) -> set[str]:
-    said = {cell for row in rows for cell in row.about.attributes.items()} if rows[1:] else ()
+def _disputed_columns(rows: Sequence[Item]) -> set[str]:
+    said = {cell for row in rows for cell in row.attributes.items()} if rows[1:] else ()
     return {
         column for column, values in Counter(column for column, _ in said).items() if values > 1
     }
 
 
-def _not_about_pictures(groups: list[list[Row]], disputed: list[set[str]]) -> set[str]:
+def _not_about_pictures(groups: list[list[Item]], disputed: list[set[str]]) -> set[str]:
     """Columns about a row's caption or box: they vary under one name, or in most pictures."""
     often = Counter(column for columns in disputed for column in columns)
     found = {column for column, count in often.items() if count > len(groups) / 2}
     for group in itertools.compress(groups, disputed):
         said: dict[tuple[str, str], str] = {}
         for row in group:
-            for column, value in row.about.attributes.items():
-                if (earlier := said.setdefault((row.name, column), value)) == value:
+            for column, value in row.attributes.items():
+                if (earlier := said.setdefault((row.id, column), value)) == value:
                     continue
                 if is_personal(column) or column == "age":
                     raise LabError(
-                        f"{row.where}: {column} of {row.name} is “{value}” here, and “{earlier}” "
+                        f"{row.where}: {column} of {row.id} is “{value}” here, and “{earlier}” "
                         "in an earlier row."
                     )
                 found.add(column)

@@ -24,7 +24,7 @@ from clip_lab.gallery.layouts import sub_folders
 from clip_lab.gallery.matching import encoding_notes, suffix
 from clip_lab.gallery.parquet_samples import parquet_picture, parquet_samples
 from clip_lab.gallery.recipes import SHARDS, Recipe
-from clip_lab.gallery.rows import Columns, Row, joined, table_to_collection
+from clip_lab.gallery.rows import Columns, joined, table_to_collection
 from clip_lab.gallery.sampling import sampled
 from clip_lab.gallery.tar_samples import tar_samples
 from clip_lab.progress import Progress
@@ -209,8 +209,8 @@ def _together(recipe: Recipe, listings: list[pa.Table]) -> pa.Table:
     again = np.flatnonzero(catalogue.repeats(table["key"]) | catalogue.repeats(table["id"]))
     rows, places, positions = [], dict[str, str](), dict[str, int]()
     for at, listed in zip(again.tolist(), table.take(again).to_pylist(), strict=True):
-        row = Row.of(catalogue.item_of(listed, lambda *_: _not_yet()))
-        rows += [dataclasses.replace(row, name=it) for it in (row.name, *listed["other_names"])]
+        row = catalogue.item_of(listed, lambda *_: _not_yet())
+        rows += [dataclasses.replace(row, id=it) for it in (row.id, *listed["other_names"])]
         places.setdefault(row.key, listed["place"])
         positions.setdefault(row.key, at)
     found = joined(recipe, rows)

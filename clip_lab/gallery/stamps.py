@@ -11,7 +11,7 @@ from clip_lab.files import content_hashes, digest
 from clip_lab.gallery.items import Collection, Item
 from clip_lab.gallery.labels import tidy
 from clip_lab.gallery.recipes import Recipe
-from clip_lab.gallery.rows import Row, joined
+from clip_lab.gallery.rows import joined
 from clip_lab.reading.pictures import Picture, open_picture
 from clip_lab.reading.visibility import DARK_GROUND, is_lost_on_white
 
@@ -45,7 +45,7 @@ def load_stamps(recipe: Recipe) -> Collection:
             opener = functools.partial(_on_a_square, folder / name, ground)
             key = digest("stamp" if ground == "white" else "stamp on dark", content)
             items.append(Item(name, key, opener, (tidy(caption),), translations=translations))
-    return dataclasses.replace(joined(recipe, list(map(Row.of, items))), notes=())  # not the user's
+    return dataclasses.replace(joined(recipe, items), notes=())  # not the user's
 
 
 def _is_usable(path: Path) -> bool:

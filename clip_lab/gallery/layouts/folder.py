@@ -21,7 +21,7 @@ class Mention:
 
     where: str  # "metadata.csv, row 3"
     file: str
-    captions: list[str] = field(default_factory=list)
+    captions: Sequence[str] = ()
     attributes: dict[str, str] = field(default_factory=dict)
     translations: dict[str, str] = field(default_factory=dict)
 
