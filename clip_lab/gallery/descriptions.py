@@ -5,7 +5,6 @@ import itertools
 import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from clip_lab.errors import LabError
 from clip_lab.gallery.labels import column_name
@@ -23,15 +22,11 @@ _WHY_UNREAD = {
 }
 
 
-@dataclass(frozen=True)
-class Descriptions:
-    pictures: dict[str, list[Mention]]  # in the tables' order
-    captions_from: list[str]
-    is_of_faces: bool
+def describe(folder: Folder) -> tuple[dict[str, list[Mention]], list[str]]:
+    """What is said of each picture, in the tables' order, and where the captions are from.
 
-
-def describe(folder: Folder) -> Descriptions:
-    """Whatever goes unused is left in the folder's `notes` and `passed_over`."""
+    Whatever goes unused is left in the folder's `notes` and `passed_over`.
+    """
     for layout in LAYOUTS:
         folder.tables += layout(folder)
     tables = _chosen(folder)
@@ -53,10 +48,8 @@ def describe(folder: Folder) -> Descriptions:
     _check_named_columns(folder)
     folder.notes += encoding_notes(folder.encodings)
     columns = {name for rows in described.values() for row in rows for name in row.attributes}
-    is_celeba = "male" in columns and len(columns & _CELEBA) > 1
-    return Descriptions(
-        described, sources, is_celeba or any(it.is_of_faces for it in folder.tables)
-    )
+    folder.is_of_faces |= "male" in columns and len(columns & _CELEBA) > 1
+    return described, sources
 
 
 def _chosen(folder: Folder) -> list[Table]:

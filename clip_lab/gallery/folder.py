@@ -61,19 +61,19 @@ def load_folder(recipe: Recipe, progress: Progress = silent) -> Collection:
 
 
 def _load_pictures(folder: Folder) -> Collection:
-    described = describe(folder)
+    described, captions_from = describe(folder)
     skipped = [
         Skipped(item_id(name), "This format cannot be read; save it as JPEG or PNG.")
         for name in list(folder.passed_over)
         if suffix(name) in _UNSUPPORTED_PICTURES and folder.passed_over.pop(name)
     ]
     rows = []
-    for name, key in content_hashes(folder.path, described.pictures, file_key).items():
+    for name, key in content_hashes(folder.path, described, file_key).items():
         if isinstance(key, OSError):
             skipped.append(Skipped(item_id(name), f"The file cannot be read: {key.strerror}."))
             continue
         opener = functools.partial(open_unchanged, folder.path, name, key)
-        for entry in described.pictures[name]:
+        for entry in described[name]:
             about = tuple(entry.captions), entry.attributes, entry.translations
             rows.append(Item(item_id(name), key, opener, *about, where=entry.where))
     found = sampled(joined(folder.recipe, rows))
@@ -85,8 +85,8 @@ def _load_pictures(folder: Folder) -> Collection:
         skipped=skipped,
         notes=[*folder.notes, *found.notes],
         passed_over=[Skipped(item_id(name), why) for name, why in passed_over],
-        captions_from=some(described.captions_from),
-        is_of_faces=described.is_of_faces,
+        captions_from=some(captions_from),
+        is_of_faces=folder.is_of_faces,
     )
 
 

@@ -14,8 +14,7 @@ _RACES = ("White", "Black", "Asian", "Indian", "other")
 
 
 def read(folder: Folder) -> Iterator[Table]:
-    if all(_LFW.search(f"{folder.path.name}/{name}") for name in folder.pictures):
-        yield Table([], is_of_faces=True)
+    folder.is_of_faces = all(_LFW.search(f"{folder.path.name}/{name}") for name in folder.pictures)
     found = {name: _NAME.match(posixpath.basename(name)) for name in folder.pictures}
     entries = [
         Mention(
@@ -32,4 +31,5 @@ def read(folder: Folder) -> Iterator[Table]:
             folder.notes.append(
                 f"Names that lack one of UTKFace's labels, and so get none: {some(others)}."
             )
-        yield Table(entries, is_of_faces=True)
+        folder.is_of_faces = True
+        yield Table(entries)

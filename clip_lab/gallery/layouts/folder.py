@@ -31,7 +31,6 @@ class Table:
     entries: list[Mention]
     captions_from: str = ""  # such as "the column “prompt” of metadata.csv"
     file: str = ""  # empty unless it is one file; such a table only fills in what others leave out
-    is_of_faces: bool = False
 
     @property
     def has_captions(self) -> bool:
@@ -46,6 +45,7 @@ class Folder:
         # A table may name a picture with an odd suffix.
         self.matcher = FileMatcher(name for name in files if suffix(name) not in _NEVER_PICTURES)
         self.tables: list[Table] = []
+        self.is_of_faces = False  # a well-known set of real ones
         self.passed_over: dict[str, str] = {}  # a file -> why
         self.notes: list[str] = []
         self.columns_seen: dict[str, None] = {}

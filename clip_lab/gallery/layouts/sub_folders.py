@@ -19,7 +19,7 @@ _BATCH = re.compile(
 
 
 def read(folder: Folder) -> Iterator[Table]:
-    if any(table.file or table.is_of_faces for table in folder.tables):
+    if folder.is_of_faces or any(table.file for table in folder.tables):
         return
     if entries := entries_for(folder.pictures):
         yield Table(entries, "the sub-folders' names")
