@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 TASK_SIZE = 128  # inputs; a task is also what a killed worker can cost
 _CONNECTING_SECONDS = 20
 Task = dict[str, str | Callable[[], Picture]]  # a key -> a text, or the way to open a picture
+_loaded = functools.lru_cache(1)(Encoder)
 
 
 def embed_on_cluster(
@@ -110,7 +111,7 @@ def _require_files_visible(task: Task, vectors: dict[str, np.ndarray]) -> None:
 
 def _embed(model: str, model_id: str, task: Task) -> dict[str, np.ndarray]:
     """On a worker. A picture that cannot be read is left out."""
-    encoder = _encoder(model)
+    encoder = _loaded(find_checkpoint(model))  # the weights, only if the files have changed
     if encoder.checkpoint.id != model_id:
         theirs = encoder.checkpoint.revision[:7]
         raise LabError(f"A worker refused, since it has another revision of the model ({theirs})")
@@ -126,11 +127,3 @@ def _embed(model: str, model_id: str, task: Task) -> dict[str, np.ndarray]:
         batch = {key: queries[key] for key in keys[start : start + size]}
         vectors |= dict(zip(batch, encoder.batch(list(batch.values())), strict=True))
     return vectors
-
-
-def _encoder(model: str) -> Encoder:
-    """The files are looked at for each task, and the weights loaded only if they have changed."""
-    return _loaded(find_checkpoint(model))
-
-
-_loaded = functools.lru_cache(1)(Encoder)
