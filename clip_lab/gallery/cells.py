@@ -32,7 +32,7 @@ _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u9fff]")  # Thai, Japanese, Chines
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Description:
     captions: tuple[str, ...] = ()
     attributes: dict[str, str] = field(default_factory=dict)

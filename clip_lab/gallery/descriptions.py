@@ -148,7 +148,7 @@ def _fill_in(described: dict[str, list[Mention]], table: Table) -> bool:
     gave_captions = False
     for entry in table.entries:
         rows = described[entry.file]
-        captions = [] if any(row.captions for row in rows) else entry.captions
+        captions = () if any(row.captions for row in rows) else entry.captions
         said = {name for row in rows for name in row.attributes}
         attributes = {name: it for name, it in entry.attributes.items() if name not in said}
         rows.append(dataclasses.replace(entry, captions=captions, attributes=attributes))

@@ -73,9 +73,10 @@ def _load_pictures(folder: Folder) -> Collection:
             skipped.append(Skipped(item_id(name), f"The file cannot be read: {key.strerror}."))
             continue
         opener = functools.partial(open_unchanged, folder.path, name, key)
-        for entry in described[name]:
-            about = tuple(entry.captions), entry.attributes, entry.translations
-            rows.append(Item(item_id(name), key, opener, *about, where=entry.where))
+        rows += [
+            Item(item_id(name), key, opener, it.captions, it.attributes, it.translations, it.where)
+            for it in described[name]
+        ]
     found = sampled(joined(folder.recipe, rows))
     if folder.recipe.id:
         folder.notes.append("In a folder, a picture's id is its path, so id= is not used.")

@@ -25,8 +25,8 @@ class Item:
     captions: tuple[str, ...] = ()
     attributes: Mapping[str, str] = field(default_factory=dict, compare=False)
     translations: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    where: str = field(default="", compare=False, repr=False)  # its row, for messages
     private: bool = False  # a visitor's own: it gets no address, and no place in a link
-    where: str = field(default="", compare=False, repr=False)  # "metadata.csv, row 3"
 
     def altered(self, key: str, alter: Callable[[Picture], Picture]) -> "Item":
         """The same item with another picture, which is made only when it is opened."""

@@ -99,9 +99,8 @@ def _item(name: str, rows: list[Item], left_out: set[str]) -> Item:
             captions += row.captions
         attributes |= {key: it for key, it in row.attributes.items() if key not in left_out}
         translations = {**row.translations, **translations}
-    first = rows[0]
-    return Item(
-        name, first.key, first.open, tuple(captions), attributes, translations, first.private
+    return dataclasses.replace(
+        rows[0], id=name, captions=tuple(captions), attributes=attributes, translations=translations
     )
 
 

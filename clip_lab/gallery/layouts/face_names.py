@@ -20,8 +20,7 @@ def read(folder: Folder) -> Iterator[Table]:
         Mention(
             name,
             name,
-            [],
-            {"gender": _GENDERS[int(it[2])], "race": _RACES[int(it[3])], "age": it[1]},
+            attributes={"gender": _GENDERS[int(it[2])], "race": _RACES[int(it[3])], "age": it[1]},
         )
         for name, it in found.items()
         if it

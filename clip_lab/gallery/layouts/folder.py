@@ -2,9 +2,10 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
+from clip_lab.gallery.cells import Description
 from clip_lab.gallery.matching import FileMatcher, item_id, stem, suffix
 from clip_lab.gallery.recipes import Recipe
 from clip_lab.reading.pictures import SUFFIXES
@@ -15,15 +16,12 @@ _NEVER_PICTURES = tuple(".csv .tsv .xlsx .xls .jsonl .ndjson .json .txt .parquet
 NAMES_NO_PICTURE = "No pictures of this folder, with words or labels beside them, were found in it."
 
 
-@dataclass(frozen=True)
-class Mention:
+@dataclass
+class Mention(Description):
     """What one place in a folder says about a file."""
 
     where: str  # "metadata.csv, row 3"
     file: str
-    captions: Sequence[str] = ()
-    attributes: dict[str, str] = field(default_factory=dict)
-    translations: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

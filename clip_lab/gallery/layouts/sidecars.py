@@ -102,7 +102,7 @@ def _from_texts(folder: Folder, texts: dict[str, tuple[str, list[str]]]) -> Iter
     for name, (picture, lines) in texts.items():
         kind = boxes if lines and all(map(is_numbers, lines)) else worded
         if lines and picture not in kind:
-            kind[picture] = Mention(item_id(name), picture, lines)
+            kind[picture] = Mention(item_id(name), picture, captions=tuple(lines))
         elif lines:
             folder.passed_over[name] = "A nearer file describes its picture."
     if worded:
@@ -124,8 +124,8 @@ def _from_texts(folder: Folder, texts: dict[str, tuple[str, list[str]]]) -> Iter
     yield Table(named, f"the classes of each picture's boxes, as {item_id(listed)} names them")
 
 
-def _classes(boxes: Sequence[str], classes: dict[str, str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, (classes.get(box.split()[0]) for box in boxes))))
+def _classes(boxes: Sequence[str], classes: dict[str, str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, (classes.get(box.split()[0]) for box in boxes))))
 
 
 def _from_objects(folder: Folder, objects: dict[str, tuple[str, Any]]) -> Iterator[Table]:

@@ -36,11 +36,12 @@ def entries_for(pictures: Sequence[str]) -> list[Mention]:
 
     def entry(name: str, place: str) -> Mention:
         if _SPLIT.fullmatch(label_key(place)):
-            return Mention(name, name, [], {"split": place})
+            return Mention(name, name, attributes={"split": place})
         is_code = bool(re.fullmatch(r"[a-zA-Z]?\d+", place))
-        captions = [] if are_people or is_code else [place]
+        captions = () if are_people or is_code else (place,)
         splits = [part for part in name.split("/")[:-2] if _SPLIT.fullmatch(label_key(part))]
         above = {"split": splits[-1]} if splits else {}
-        return Mention(name, name, captions, {"gender" if are_people else "label": place, **above})
+        attributes = {"gender" if are_people else "label": place, **above}
+        return Mention(name, name, captions=captions, attributes=attributes)
 
     return [entry(*each) for each in places.items()] if len(labels) > 1 else []
