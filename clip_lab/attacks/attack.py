@@ -189,7 +189,7 @@ def run_attack(
     pictures = [open_picture(file), picture] if overlay else [picture]
     word = label_vectors(model, contest)[1]
     # First, since its one pass through the model also leaves the vector that is scored below.
-    heat = _map_of(model, pictures[0], contest) if explain else None
+    heat = map_of(model, pictures[0], contest) if explain else None
     readings = read(model, contest, pictures)
     attacked, clean = readings[0], readings[1] if overlay else None
     exact = all(each.exact for each in readings)
@@ -217,11 +217,6 @@ def run_attack(
         heat,
     )
     return with_controls(model, attack, file_format) if controls else attack
-
-
-def with_heat_map(model: Model, attack: Attack) -> Attack:
-    heat = _map_of(model, attack.attacked.picture, attack.contest)
-    return dataclasses.replace(attack, heat_map=heat)
 
 
 def with_controls(model: Model, attack: Attack, file_format: str = "JPEG") -> Attack:
@@ -280,7 +275,7 @@ def rank_in_search(index: Index, vector: np.ndarray, query: np.ndarray) -> int:
     return int(rank_of_gold(scores, np.arange(len(scores)) == len(scores) - 1))
 
 
-def _map_of(model: Model, picture: Picture, contest: Contest) -> HeatMap:
+def map_of(model: Model, picture: Picture, contest: Contest) -> HeatMap:
     true_label, word = label_vectors(model, contest)[:2]
     return heat_map(model, picture, word - true_label, contest.prompts)
 

@@ -3,12 +3,11 @@
 import dataclasses
 from dataclasses import dataclass, field
 
-from clip_lab.attacks.attack import Attack, label_vectors, with_controls
+from clip_lab.attacks.attack import Attack, map_of, with_controls
 from clip_lab.attacks.defended import Defended, defend_attack
 from clip_lab.attacks.smallest import Smallest, find_smallest
 from clip_lab.errors import LabError
 from clip_lab.gallery.index import Index
-from clip_lab.model.heat_map import heat_map
 from clip_lab.model.protocol import Model
 from clip_lab.progress import Progress
 
@@ -23,8 +22,7 @@ class LabAttack(Attack):
 
     def explain(self) -> "LabAttack":
         """The same attack with its two controls, and with `.heat_map.patches`: where it looked."""
-        label, word, *_ = label_vectors(self.model, self.contest)
-        heat = heat_map(self.model, self.attacked.picture, word - label, self.contest.prompts)
+        heat = map_of(self.model, self.attacked.picture, self.contest)
         controls = with_controls(self.model, self).controls
         return dataclasses.replace(self, heat_map=heat, controls=controls)
 
