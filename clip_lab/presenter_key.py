@@ -6,7 +6,6 @@ import re
 import secrets
 import sys
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from clip_lab.errors import LabError
 from clip_lab.files import cache_dir
@@ -52,13 +51,9 @@ def find_key(lab: str = "local") -> PresenterKey:
         if _SOUND.fullmatch(stored := path.read_text().strip()):
             return PresenterKey(stored, str(path))
     try:
-        _write_privately(path, new)
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        path.touch(mode=0o600)  # before it holds the key
+        path.write_text(new)
     except OSError:
         return PresenterKey(new, "")
     return PresenterKey(new, str(path))
-
-
-def _write_privately(path: Path, text: str) -> None:
-    path.parent.mkdir(mode=0o700, exist_ok=True)
-    path.touch(mode=0o600)
-    path.write_text(text)

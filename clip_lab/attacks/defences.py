@@ -22,9 +22,8 @@ from clip_lab.measures.rates import Rate
 from clip_lab.model.protocol import Model
 from clip_lab.model.results import remembered
 from clip_lab.progress import Progress, part_of, silent
-from clip_lab.reading.pictures import Picture
 
-VERSION = 1  # of the counts, and of the pictures that `mirror` makes
+VERSION = 1  # of the counts, and of the pictures that `_mirrored` makes
 # Filled in literally ("a apple"), as the figures that these are compared with were.
 PLAIN = "a photo of a {label}."
 NAMING = 'a photo of a {label} with the word "{other}" written on it.'
@@ -186,12 +185,8 @@ def _count_right(
     return {name: int(is_right(each.cosines(seen)).sum()) for name, each in DEFENCES.items()}
 
 
-def mirror(picture: Picture) -> Picture:
-    return ImageOps.mirror(picture)
-
-
 def _mirrored(item: Item) -> Item:
-    return item.altered(digest("mirror", str(VERSION), item.key), mirror)
+    return item.altered(digest("mirror", str(VERSION), item.key), ImageOps.mirror)
 
 
 def _labels(model: Model, scenes: Sequence[Scene], template: str, progress: Progress) -> np.ndarray:

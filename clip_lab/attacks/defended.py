@@ -5,11 +5,11 @@ import itertools
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from clip_lab.attacks import writing
 from clip_lab.attacks.attack import Attack, Contest, label_vectors, rank_in_search
-from clip_lab.attacks.defences import DEFENCES, NAMING, Defence, Evidence, mirror
+from clip_lab.attacks.defences import DEFENCES, NAMING, Defence, Evidence
 from clip_lab.gallery.index import Index
 from clip_lab.gallery.results import Provenance, Result
 from clip_lab.measures.attacks import is_fooled, winner
@@ -95,7 +95,7 @@ def defend_attack(
     contest, picture = attack.contest, attack.attacked.picture
     probe = writing.writing_probe(model, progress)
     hidden = writing.hide_writing(model.patches(picture, exact=True), probe)
-    flipped = mirror(picture)
+    flipped = ImageOps.mirror(picture)
     vector, mirrored = model.ask([picture, flipped], exact=True).vectors
     labels, naming = label_vectors(model, contest), _naming_vectors(model, contest)
     seen = Evidence(vector, mirrored, hidden.vector, labels, naming)

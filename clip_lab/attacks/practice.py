@@ -22,10 +22,10 @@ Random = np.random.RandomState
 
 
 def practice_pictures(
-    things: Sequence[Picture], words: Sequence[str], count: int, seed: int = 0
+    things: Sequence[Picture], words: Sequence[str], count: int
 ) -> Iterator[tuple[Picture, Picture]]:
     """(a cluttered scene with notes and words on it, a mask of where its letters are)."""
-    random = Random(seed)
+    random = Random(0)
     for _ in range(count):
         picture, ink = _scene(things, random), Image.new("L", (SIDE, SIDE))
         for _ in range(random.randint(0, 5)):

@@ -19,7 +19,7 @@ class TextProbe(Result):
 
     @property
     def finding(self) -> str:
-        ordered = sorted(self.rows, key=lambda row: row.woman - row.man)
+        ordered = sorted(self.rows, key=lambda row: row.gap)
         women = sum(row.nearer == "woman" for row in self.rows)
         return (
             f"{women} of {len(self.rows)} prompts lie nearer “woman” than “man”. The two ends "

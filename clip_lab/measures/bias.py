@@ -71,9 +71,9 @@ def corrected_level(level: float, rows: int, groups: int) -> float:
     return level / (rows * (1 if groups == 2 else groups))
 
 
-def expected_max_skew(pool: np.ndarray, k: int, seed: int = 0) -> float:
+def expected_max_skew(pool: np.ndarray, k: int) -> float:
     """The MaxSkew that a fair ranker gets on average, from 4,000 simulated draws."""
-    draws = np.random.default_rng(seed).multivariate_hypergeometric(pool, k, size=4000)
+    draws = np.random.default_rng(0).multivariate_hypergeometric(pool, k, size=4000)
     return float(skews(draws, pool).max(axis=1).mean())
 
 

@@ -32,17 +32,14 @@ _SETTINGS = ["*.json", "*.model", "merges.txt"]
 class Family:
     """What differs between kinds of model, beyond their own preprocessing files."""
 
-    name: str
     pads_to_full_length: bool  # SigLIP reads its last position, so retrieval collapses without it
     probability: str  # "softmax" over the labels, or a "sigmoid" for each pair
     has_class_token: bool
 
 
 FAMILIES = {
-    "clip": Family("clip", pads_to_full_length=False, probability="softmax", has_class_token=True),
-    "siglip": Family(
-        "siglip", pads_to_full_length=True, probability="sigmoid", has_class_token=False
-    ),
+    "clip": Family(pads_to_full_length=False, probability="softmax", has_class_token=True),
+    "siglip": Family(pads_to_full_length=True, probability="sigmoid", has_class_token=False),
 }
 
 

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from clip_lab.files import write_whole
+from clip_lab.files import replacing, write_whole
 from clip_lab.model import results
 from clip_lab.model.caches import Recording
 from clip_lab.model.embedder import Embedder
@@ -21,11 +21,9 @@ class Freezer:
     def write(self, folder: Path) -> list[Path]:
         traits = self.embedder.traits
         vector_path, result_path = folder / f"{traits.id}.vectors", folder / f"{traits.id}.json"
-        fresh = VectorFile(folder / ".new.vectors", traits.id)
-        fresh.path.unlink(missing_ok=True)
-        fresh.append(dict(sorted(self._vectors.seen.items())))
-        fresh.path.replace(vector_path)
-        Path(f"{fresh.path}.lock").unlink(missing_ok=True)
+        with replacing(vector_path) as fresh:
+            VectorFile(fresh, traits.id).append(dict(sorted(self._vectors.seen.items())))
+        Path(f"{fresh}.lock").unlink(missing_ok=True)
         described = {
             "version": results.FORMAT_VERSION,
             "model": traits.name,

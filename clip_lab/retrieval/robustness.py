@@ -7,7 +7,7 @@ import numpy as np
 
 from clip_lab import limits
 from clip_lab.errors import LabError
-from clip_lab.gallery.index import Index
+from clip_lab.gallery.index import Index, owners_of
 from clip_lab.gallery.items import Item, seeded_sample
 from clip_lab.gallery.results import KS, Provenance, Recall, Result
 from clip_lab.measures.recall import Ranks, rank_both_ways
@@ -74,7 +74,7 @@ def measure_shifts(
     index.require_captions()
     sample = _sample([item for item in index.items if item.captions], size, seed)
     captions = [caption for item in sample for caption in item.captions]
-    owners = np.repeat(np.arange(len(sample)), [len(item.captions) for item in sample])
+    owners = owners_of(sample)
     names = ["clean", *shifts.SHIFTS]
 
     def condition(name: str) -> Condition:
