@@ -160,24 +160,22 @@ def _stage_gallery(
 ) -> tuple[str, Collection]:
     """The gallery's argument on the Space, and its items as the Space will find them."""
     recipe = collection.recipe
+    fetched = f"{recipe.name}: its recipe; the Space fetches the pictures itself"
     if recipe.argument in built_in_names():
-        unseen = (
-            "" if collection.items else ", and embeds them at each start, since they are not here"
-        )
-        public.append(f"{recipe.name}: its recipe; the Space fetches the pictures itself{unseen}")
+        unseen = ", and embeds them at each start, since they are not here"
+        public.append(fetched if collection.items else fetched + unseen)
         return recipe.name, collection
     if recipe.source != "folder":
         write_whole(folder / f"{place}.toml", recipe.to_toml().encode())
-        public.append(f"{recipe.name}: its recipe; the Space fetches the pictures itself")
+        public.append(fetched)
         return f"{place}.toml", collection
     _stage_pictures(collection, folder / place)
     # The copy holds only the sample, so it must not be sampled again.
     copied = dataclasses.replace(
         recipe, path=Path(place).name, keep={}, balance=[], sample=0, split="", files="", id=""
     )
-    copied = dataclasses.replace(
-        copied, table="", image=Recipe.image, caption=""
-    )  # it has one table
+    # Its one table has the usual names.
+    copied = dataclasses.replace(copied, table="", image=Recipe.image, caption="")
     write_whole(folder / f"{place}.toml", copied.to_toml().encode())
     as_served = load_collection(find_recipe(folder / f"{place}.toml"))
     columns = ", ".join(["captions", *as_served.columns])
