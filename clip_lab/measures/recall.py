@@ -1,7 +1,7 @@
 """Recall@k in both directions, with its chance level and its uncertainty."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -53,6 +53,12 @@ class Ranks:
         return cls(*(np.array(each) for each in lists))
 
 
+def pool(parts: Iterable[Ranks]) -> Ranks:
+    """The queries of several galleries together."""
+    fields = [(each.ranks, each.pictures, each.golds, each.candidates) for each in parts]
+    return Ranks(*map(np.concatenate, zip(*fields, strict=True)))
+
+
 def rank_both_ways(
     pictures: np.ndarray, captions: np.ndarray, owners: np.ndarray
 ) -> tuple[Ranks, Ranks]:
@@ -90,20 +96,12 @@ def rank_in_smaller_galleries(
     Pooling keeps a gallery of ten from being a matter of luck. None if no dealt picture has a
     caption.
     """
-    parts = []
+    forth, back = [], []
     for chosen in deal(len(pictures), size, seed):
         theirs = np.isin(owners, chosen)
         if theirs.any():
             local = np.searchsorted(chosen, owners[theirs])
-            parts.append((chosen, rank_both_ways(pictures[chosen], captions[theirs], local)))
-    if not parts:
-        return None
-
-    def pooled(direction: int) -> Ranks:
-        ways = [(chosen, both[direction]) for chosen, both in parts]
-        rows = [
-            (way.ranks, chosen[way.pictures], way.golds, way.candidates) for chosen, way in ways
-        ]
-        return Ranks(*(np.concatenate(column) for column in zip(*rows, strict=True)))
-
-    return pooled(0), pooled(1)
+            by_text, by_picture = rank_both_ways(pictures[chosen], captions[theirs], local)
+            forth.append(replace(by_text, pictures=chosen[by_text.pictures]))
+            back.append(replace(by_picture, pictures=chosen[by_picture.pictures]))
+    return (pool(forth), pool(back)) if forth else None

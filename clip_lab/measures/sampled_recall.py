@@ -3,7 +3,7 @@
 import numpy as np
 
 from clip_lab.measures.ranking import TIE
-from clip_lab.measures.recall import Ranks, deal
+from clip_lab.measures.recall import Ranks, deal, pool
 
 _BLOCK_ITEMS = 4096
 
@@ -27,10 +27,7 @@ def rank_a_sample(
             break
     if not parts:
         return None
-    forth, back = (
-        Ranks(*map(np.concatenate, zip(*way, strict=True))) for way in zip(*parts, strict=True)
-    )
-    return forth, back
+    return pool(forth for forth, _ in parts), pool(back for _, back in parts)
 
 
 def _both_ways(
@@ -39,8 +36,7 @@ def _both_ways(
     owners: np.ndarray,
     gallery: np.ndarray,
     asked: np.ndarray,
-) -> tuple[tuple[np.ndarray, ...], tuple[np.ndarray, ...]]:
-    """The fields of each direction's `Ranks`."""
+) -> tuple[Ranks, Ranks]:
     rivals = np.flatnonzero(np.isin(owners, gallery))  # the gallery's captions
     theirs = rivals[np.isin(owners[rivals], asked)]
     texts, whose = captions[theirs], owners[theirs]
@@ -50,8 +46,8 @@ def _both_ways(
     forth = _ranks(texts, whose, gold, pictures, gallery, gallery)
     back = _ranks(pictures[asked], asked, best_gold, captions, rivals, owners[rivals])
     return (
-        (forth, whose, np.ones_like(whose), np.full_like(whose, len(gallery))),
-        (back, asked, golds, np.full_like(asked, len(rivals))),
+        Ranks(forth, whose, np.ones_like(whose), np.full_like(whose, len(gallery))),
+        Ranks(back, asked, golds, np.full_like(asked, len(rivals))),
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clip_lab.measures.ranking import rank_of_gold
-from clip_lab.measures.recall import Ranks, deal
+from clip_lab.measures.recall import Ranks, deal, pool
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +48,12 @@ def search_both_ways(
 
 def pooled(galleries: list[Searches], are_pictures: bool) -> Ranks:
     """A text counts as a query of its first gold picture."""
-    columns = [
-        (
+    return pool(
+        Ranks(
             each.ranks,
             each.queries if are_pictures else each.candidates[each.is_gold.argmax(axis=1)],
             each.is_gold.sum(axis=1),
             np.full(len(each.queries), len(each.candidates)),
         )
         for each in galleries
-    ]
-    return Ranks(*map(np.concatenate, zip(*columns, strict=True)))
+    )
