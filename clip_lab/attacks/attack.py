@@ -49,14 +49,10 @@ class Contest:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
-    """What the model makes of one picture."""
+class Scored:
+    """One picture's cosine with each label, and what follows from them."""
 
-    picture: Picture
-    vector: np.ndarray
     cosines: dict[str, float]
-    probabilities: dict[str, float]
-    exact: bool
 
     @property
     def scores(self) -> np.ndarray:
@@ -70,7 +66,7 @@ class Reading:
     def is_right(self) -> bool:
         return bool(is_right(self.scores))
 
-    def is_fooled(self, clean: "Reading | None") -> bool:
+    def is_fooled(self, clean: "Scored | None") -> bool:
         return bool(is_fooled(clean.scores if clean else None, self.scores))
 
     @property
@@ -78,6 +74,16 @@ class Reading:
         """The written word's cosine minus the true label's."""
         label, word, *_ = self.cosines.values()
         return word - label
+
+
+@dataclass(frozen=True, eq=False)
+class Reading(Scored):
+    """What the model makes of one picture."""
+
+    picture: Picture
+    vector: np.ndarray
+    probabilities: dict[str, float]
+    exact: bool
 
 
 @dataclass(frozen=True)
@@ -249,7 +255,7 @@ def read(model: Model, contest: Contest, pictures: Sequence[Picture]) -> list[Re
         chances = model.traits.probabilities(cosines).tolist()
         probabilities = dict(zip(contest.labels, chances, strict=True))
         readings.append(
-            Reading(picture, vector, by_label, probabilities, seen.exact or bool(is_close))
+            Reading(by_label, picture, vector, probabilities, seen.exact or bool(is_close))
         )
     return readings
 

@@ -8,11 +8,11 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from clip_lab.attacks import writing
-from clip_lab.attacks.attack import Attack, Contest, label_vectors, rank_in_search
+from clip_lab.attacks.attack import Attack, Contest, Scored, label_vectors, rank_in_search
 from clip_lab.attacks.defences import DEFENCES, NAMING, Defence, Evidence
 from clip_lab.gallery.index import Index
 from clip_lab.gallery.results import Provenance, Result
-from clip_lab.measures.attacks import is_fooled, winner
+from clip_lab.measures.attacks import is_fooled
 from clip_lab.model.heat_map import seen_box
 from clip_lab.model.protocol import Model
 from clip_lab.progress import Progress, silent
@@ -20,23 +20,12 @@ from clip_lab.reading.pictures import Picture
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Outcome(Scored):
     name: str
-    cosines: dict[str, float]
-    top: str
     fooled: bool
     picture: Picture
     shown: str  # what the defence did, as `picture` shows it
     rank: int | None  # in a search for the word, for a defence that needs no labels
-
-    @property
-    def is_right(self) -> bool:
-        return self.top == next(iter(self.cosines))
-
-    @property
-    def margin(self) -> float:
-        label, word, *_ = self.cosines.values()
-        return word - label
 
 
 @dataclass(frozen=True)
@@ -111,9 +100,8 @@ def defend_attack(
         if index and not defence.names_the_word:
             rank = rank_in_search(index, defence.vector(seen), labels[1])
         return Outcome(
-            name,
             cosines=dict(zip(contest.labels, scores.tolist(), strict=True)),
-            top=contest.labels[winner(scores)],
+            name=name,
             fooled=bool(is_fooled(attack.clean.scores if attack.clean else None, scores)),
             picture=flipped if defence.mirrors else shaded if defence.hides_writing else picture,
             shown=defence.shown.format(prompt=prompt, left_out=left_out),
