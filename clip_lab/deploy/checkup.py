@@ -70,9 +70,8 @@ def check_here(
             yield Check(f"Gallery {name}", "failed" if is_needed(name) else "warning", str(error))
             continue
         detail = f"{len(collection.items):,} pictures and {len(collection.captions):,} captions."
-        detail += "".join(
-            f" Skipped {len(collection.skipped):,}: {it.reason}" for it in collection.skipped[:1]
-        )
+        if collection.skipped:
+            detail += f" Skipped {len(collection.skipped):,}: {collection.skipped[0].reason}"
         yield Check(f"Gallery {name}", "warning" if collection.skipped else "ok", detail)
     yield _fonts()
     yield _fast_path(embedder, indexes)

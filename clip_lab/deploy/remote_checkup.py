@@ -72,10 +72,9 @@ def _status(lab: _Lab) -> tuple[Verdict, str]:
     words = " ".join(html.unescape(re.sub("<[^>]*>", "", line[1] if line else status)).split())
     if not line:
         return "failed", words
-    is_settled = "data-may-change" not in status
-    return "ok" if is_settled and "·" not in words else "warning", words + (
-        "" if is_settled else "; still preparing."
-    )
+    if "data-may-change" in status:
+        return "warning", f"{words}; still preparing."
+    return "warning" if "·" in words else "ok", words
 
 
 def _view(lab: _Lab) -> tuple[Verdict, str]:
@@ -86,8 +85,8 @@ def _view(lab: _Lab) -> tuple[Verdict, str]:
     end = json.loads(streamed[-1]) if streamed else json.loads(events)[-1]
     if end["type"] != "result":
         return "warning" if end["type"] == "wait" else "failed", end["text"]
-    for thumbnail in re.findall(r'src="(thumbnails/[^"]+)', end["html"])[:1]:
-        lab.text(thumbnail)
+    if thumbnail := re.search(r'src="(thumbnails/[^"]+)', end["html"]):
+        lab.text(thumbnail[1])
     return "ok", f"It came in {time.perf_counter() - started:.1f} s."
 
 

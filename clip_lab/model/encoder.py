@@ -54,8 +54,9 @@ class Encoder:
         from clip_lab.model.towers import Towers
 
         towers = Towers(self.checkpoint, best_device())
-        for half in towers.halves.values() if towers.device == "cpu" else ():
-            use_faster_kernel(half)
+        if towers.device == "cpu":
+            for half in towers.halves.values():
+                use_faster_kernel(half)
         return towers
 
     def one(

@@ -4,14 +4,13 @@ It is only a hint, and can be deleted: the store checks each record that it is p
 """
 
 import contextlib
-import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from clip_lab.files import write_whole
+from clip_lab.files import replacing
 
 _PREFIX = 16  # hex digits of a key: 64 bits
 
@@ -37,10 +36,9 @@ class StoreIndex:
             return None
 
     def save(self, path: Path) -> None:
-        file, head = io.BytesIO(), np.array([[self.end], [self.ending]], np.uint64)
-        np.save(file, np.hstack([head, np.stack([self.prefixes, self.offsets])]))
-        with contextlib.suppress(OSError):
-            write_whole(path, file.getvalue())
+        head = np.array([[self.end], [self.ending]], np.uint64)
+        with contextlib.suppress(OSError), replacing(path) as partial, partial.open("wb") as file:
+            np.save(file, np.hstack([head, np.stack([self.prefixes, self.offsets])]))
 
     def find(self, keys: Sequence[str]) -> dict[str, int]:
         if not len(self.prefixes):
