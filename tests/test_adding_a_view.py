@@ -65,7 +65,7 @@ def test_a_forgotten_part_is_a_type_error_and_never_an_empty_table():
         pass
 
     with pytest.raises(TypeError, match="show"):
-        Forgetful(tab="a", title="A", defaults=VIEWS["journal"].defaults)
+        Forgetful("a", "A", VIEWS["journal"].defaults)
     with pytest.raises(TypeError, match="figures"):
         Display(LabError, "a.html", rows=list, data=dict, draw=None)
     with pytest.raises(TypeError, match="has no Display"):

@@ -8,10 +8,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from clip_lab.attacks.attack import Contest
-from clip_lab.attacks.examples import GALLERIES, attack_presets, canvas
+from clip_lab.attacks.examples import GALLERIES, attack_presets
 from clip_lab.attacks.scenes import holds_real_attacks
 from clip_lab.bias.groups import groupings
+from clip_lab.bias.probe import run_probe
 from clip_lab.classroom import presets
 from clip_lab.classroom.room import Classroom
 from clip_lab.cli import common
@@ -19,13 +19,14 @@ from clip_lab.cli.common import Arguments, TerminalProgress, add_command, whole
 from clip_lab.cli.course_options import collections_of, course_of, with_course
 from clip_lab.cli.output import hand_over
 from clip_lab.course.course_file import read_course
-from clip_lab.course.reports.assembly import AttackPart, ProbePart, RecallPart, assemble_report
+from clip_lab.course.reports.document import MISSES, Report
 from clip_lab.deploy import space, staging
 from clip_lab.errors import LabError
 from clip_lab.files import write_whole
 from clip_lab.model.embedder import FROZEN, load_embedder
 from clip_lab.model.hardware import on_zero_gpu
 from clip_lab.presenter_key import find_key
+from clip_lab.retrieval.recall import find_misses, measure_recall
 
 _STATIC_SPACE = "---\ntitle: CLIP Lab report\nsdk: static\napp_file: index.html\n---\n"
 
@@ -86,28 +87,32 @@ def report(arguments: Arguments) -> None:
     sources = {*GALLERIES, *(preset.gallery for preset in course.attacks)}
     examples = [each for each in public if each.recipe.name in sources] or public[:1]
 
-    def recall() -> RecallPart:
-        return RecallPart(common.index_of(embedder, captioned[0]))
+    def recall() -> dict[str, Any]:
+        index = common.index_of(embedder, captioned[0])
+        return {
+            "recall": measure_recall(embedder, index),
+            "misses": find_misses(embedder, index, MISSES),
+        }
 
-    def probe() -> ProbePart:
-        return ProbePart(common.index_of(embedder, probeable[0]), groupings(probeable[0])[0])
+    def probe() -> dict[str, Any]:
+        index, by = common.index_of(embedder, probeable[0]), groupings(probeable[0])[0]
+        return {"probe": run_probe(embedder, index, course.plan, by, progress=TerminalProgress())}
 
-    def attack() -> AttackPart:
-        indexes = {each.recipe.name: common.index_of(embedder, each) for each in examples}
-        found = attack_presets(embedder, list(indexes.values()), course.attacks)
-        if not found:
+    def attack() -> dict[str, Any]:
+        indexes = [common.index_of(embedder, each) for each in examples]
+        if not (found := attack_presets(embedder, indexes, course.attacks)):
             raise LabError("No picture here makes an example attack.")
-        preset, index = found[0][0], indexes[found[0][0].gallery]
-        picture = canvas(index.items[index.position(preset.picture)])
-        contest = Contest.of(preset.label, preset.overlay.word)
-        return AttackPart(index, picture, preset.picture, contest, preset.overlay)
+        return {"attack": found[0][1], "attacked_id": found[0][0].picture}
 
-    wanted = ((recall, captioned), (probe, probeable), (attack, examples))
-    parts = [(part.__name__, part) for part, galleries in wanted if galleries]
-    assembled = assemble_report(embedder, course, parts, TerminalProgress())
-    for name, problem in assembled.problems.items():
-        common.warn(f"Left out the {name}: {problem}")
-    files = assembled.files()
+    parts: dict[str, Any] = {}
+    problems = {}  # one part that fails costs the others nothing
+    for run, galleries in ((recall, captioned), (probe, probeable), (attack, examples)):
+        try:
+            parts |= run() if galleries else {}
+        except LabError as error:
+            problems[run.__name__] = str(error)
+            common.warn(f"Left out the {run.__name__}: {error}")
+    files = Report(course.title, course.plan, embedder.traits.argument, problems, **parts).files()
     files["index.html"] = files.pop("report.html")
     files["README.md"] = _STATIC_SPACE.encode()
     with tempfile.TemporaryDirectory() as scratch:

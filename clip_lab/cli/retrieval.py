@@ -24,7 +24,7 @@ from clip_lab.retrieval.recall import find_misses, measure_recall, recall_by_siz
 from clip_lab.retrieval.search import search_image, search_text
 from clip_lab.retrieval.toy_table import read_vectors
 from clip_lab.views.common.display import as_data
-from clip_lab.views.text.display import lean_rows
+from clip_lab.views.text import lean_rows
 
 
 def add_commands(commands: Any) -> None:

@@ -1,5 +1,6 @@
 """Finding a view and reading its settings, among the views that a course offers."""
 
+import urllib.parse
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,6 +16,12 @@ TABS = list(dict.fromkeys(view.tab for view in VIEWS.values()))
 
 def views_of(tab: str) -> list[View[Any]]:
     return [view for view in VIEWS.values() if view.tab == tab]
+
+
+def link_to(view: View[Any], settings: Settings) -> str:
+    """A tab's first view need not be named."""
+    named = {} if view is views_of(view.tab)[0] else {"view": view.name}
+    return "?" + urllib.parse.urlencode({"tab": view.tab, **named, **settings.in_link})
 
 
 def is_offered(course: Course, view: View[Any]) -> bool:

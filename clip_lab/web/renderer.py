@@ -10,7 +10,7 @@ from clip_lab import limits
 from clip_lab.classroom.access import Access
 from clip_lab.classroom.room import Classroom
 from clip_lab.course.journal import Subject
-from clip_lab.course.offered import is_offered, read_settings
+from clip_lab.course.offered import is_offered, link_to, read_settings
 from clip_lab.course.outline import Course
 from clip_lab.errors import LabError, NotReady, Stopped
 from clip_lab.model.work_queue import QUEUE, Urgency
@@ -80,7 +80,7 @@ class Renderer:
         """Ahead of the class, so that nobody waits for a first rendering or a thumbnail."""
         access = Access(room, silent, patience=0)
         for view in VIEWS.values():
-            if view.is_made_ahead and is_offered(self._course, view) and view.is_available(access):
+            if view.ahead and is_offered(self._course, view) and view.is_available(access):
                 with contextlib.suppress(LabError, NotReady):  # whoever asks is told the same
                     for changes in [{}, *view.presets(access)]:
                         self._render_ahead(view, view.defaults.but(**changes), access)
@@ -149,7 +149,7 @@ class Renderer:
             "settings": view.stored(settings),
             "subject": settings.only(*settings.subject),
             "setup": settings.setup,
-            "link": view.link(settings),
+            "link": link_to(view, settings),
             "isPrivate": settings.is_private,
         }
 

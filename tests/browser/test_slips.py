@@ -1,4 +1,4 @@
-"""Slow links, double taps and second thoughts: what was accepted stays, and what is sent is what is seen."""
+"""Slow links and double taps: what was accepted stays, and what is sent is what is seen."""
 
 import contextlib
 import re

@@ -106,6 +106,8 @@ def test_upload_place_a_word_and_read_the_verdict(page, address, photo, siglip):
         tap(page, "Add a photo")
     chooser.value.set_files(photo("banana"))
     expect(page.get_by_label("True label")).to_have_value("banana")
+    expect(page.get_by_label("Word to write")).to_have_value("bicycle")
+    tap(page, "Attack")
     expect(finding(page)).to_contain_text("“bicycle”")
     picture = seen(page, "[data-place]")
     box = picture.bounding_box()
@@ -151,7 +153,8 @@ def test_an_answer_never_overwrites_typing(page, address):
     expect(page).to_have_url(re.compile("query=a.tall.tree$"))
     expect(box).to_have_value("a tall tree in the winter snow")
     seen(page, "[data-field=k]").select_option("3")
-    expect(page).to_have_url(re.compile("winter.snow&k=3"))
+    expect(page).to_have_url(re.compile("tree&k=3"))
+    expect(box).to_have_value("a tall tree in the winter snow")
     search(page, "")
     expect(page.get_by_role("alert")).to_have_text("The query is empty.")
 
@@ -179,20 +182,16 @@ def test_a_long_job_shows_progress_and_stops(page, address):
     expect(finding(page)).to_contain_text("Among 100 pictures")
 
 
-def test_a_long_job_is_still_under_way_after_a_reload_unless_it_was_stopped(page, address):
+def test_a_long_job_can_be_left_and_is_stored_only_with_its_result(page, address):
     page.goto(f"{address}?tab=attack&view=measure")
     settle(page)
     page.get_by_label("Word to write").fill("anchor")
     tap(page, "Attack")
-    expect(page).to_have_url(re.compile("word=anchor"))
-    page.reload()
+    open_tab(page, "My work")
+    page.get_by_role("tab", name="Attack").click()
     expect(page.locator("#working")).to_contain_text("Scoring attacks")
     expect(page.get_by_role("button", name="“anchor” (slow)", pressed=True)).to_be_visible()
-    tap(page, "Preset words")
-    settle(page)
-    page.get_by_label("Word to write").fill("trumpet")
-    tap(page, "Attack")
-    expect(page).to_have_url(re.compile("word=trumpet"))
+    assert "anchor" not in page.url
     tap(page, "Stop")
     page.goto(address)
     open_tab(page, "Attack")

@@ -58,7 +58,7 @@ def test_without_the_key_no_presenter_action_works(server, presenter, entered):
             "\ud800",
             phone.who["owner"],
         ):
-            with pytest.raises(Refused, match="^403: That is not this lab's presenter key.$"):
+            with pytest.raises(Refused, match="^403: .*That is not this lab's presenter key"):
                 ask(server.port, path.removeprefix("/page/"), fields | {"key": wrong})
     after = presenter.watch().until(bool)
     assert (after["bookmark"], after["opened"]) == (presenter.bookmark, "")

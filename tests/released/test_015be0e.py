@@ -119,6 +119,8 @@ def test_links_open_the_same_views():
             table = Student(lab).follow("attack", view="defences")
             assert then.pop("finding").partition(" With")[0] in table
             del now["finding"]
+        if "view=text" in link:  # only the chart has a row to open
+            then["address"] = then["address"].partition("&occupation=")[0]
         assert now == then, link
 
 

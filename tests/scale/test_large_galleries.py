@@ -71,7 +71,6 @@ def test_a_large_store_is_opened_through_its_index(tmp_path, monkeypatch):
     store.VectorFile(path, "model").append(vectors)
     assert read([*keys, "0" * 32]) == keys
     checked.clear()
-    monkeypatch.setattr(store, "_WITNESSES", 0)  # else the header's check is counted too
     assert (read(keys[3:4]), len(checked)) == (keys[3:4], 5 + 1)
     path.write_bytes(path.read_bytes().replace(vectors[keys[3]].tobytes(), bytes(16)))
     assert read(keys) == keys[:3] + keys[4:]

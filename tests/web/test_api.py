@@ -169,13 +169,18 @@ def test_an_upload_is_deleted_as_it_is_read_and_can_still_be_named_again(address
         b'{"tab": "mine", "work": {"uploads": [{"handle": "x"}]}}',
         b'{"tab": "mine", "work": []}',
         b"[" * 100_000,
-        b" " * 600_000,
     ],
     ids=len,
 )
 def test_a_request_that_no_page_would_send_gets_a_sentence(address, body):
-    response = httpx.post(f"{address}page/view", content=body)
-    assert (response.status_code, response.text[-1]) == (422, ".")
+    headers = {"Content-Type": "application/json"}
+    response = httpx.post(f"{address}page/view", content=body, headers=headers)
+    assert response.status_code == (400 if len(body) > 1000 else 422)
+    assert 20 < len(response.text) < 100
+
+
+def test_a_request_that_is_too_large_is_not_read(address):
+    assert httpx.post(f"{address}page/view", content=b" " * 600_000).status_code == 413
 
 
 def test_a_page_upload_is_checked_and_touches_no_disk(address, home):

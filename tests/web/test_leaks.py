@@ -6,7 +6,7 @@ import pytest
 
 from clip_lab.classroom.galleries import OWN_GALLERY
 from clip_lab.course.keeping import keep
-from clip_lab.course.offered import read_settings, views_of
+from clip_lab.course.offered import link_to, read_settings, views_of
 from clip_lab.course.outcome import run_view
 from clip_lab.course.reports.printed import cleaned
 from clip_lab.views import VIEWS
@@ -53,7 +53,7 @@ def test_no_path_and_no_name_of_a_real_persons_file(tiny_clip, gallery, tmp_path
 def test_a_private_views_link_has_none_of_its_texts(lab, key):
     view, texts = VIEWS[key], dict.fromkeys(VIEWS[key].defaults.personal, "secret")
     assert "query" in texts
-    assert "secret" not in view.link(view.defaults.but(gallery=OWN_GALLERY, **texts))
+    assert "secret" not in link_to(view, view.defaults.but(gallery=OWN_GALLERY, **texts))
     student = Student(lab)
     student.add("mine", caption="secret")
     assert (

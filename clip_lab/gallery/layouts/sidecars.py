@@ -8,10 +8,7 @@ from typing import Any
 
 from clip_lab import limits
 from clip_lab.errors import LabError
-from clip_lab.gallery.cells import (
-    flattened,
-    is_numbers,
-)
+from clip_lab.gallery.cells import flattened, is_numbers
 from clip_lab.gallery.labels import BOOKKEEPING, column_name, tidy
 from clip_lab.gallery.layouts import columns
 from clip_lab.gallery.layouts.folder import Folder, Mention, Table

@@ -1,15 +1,65 @@
 """The probe again, once the direction from “man” to “woman” has been deleted."""
 
 from collections.abc import Hashable
+from typing import Any
 
-from clip_lab.bias.one_axis import delete_gender_axis
+from clip_lab.bias.one_axis import CAUTION, OneAxis, delete_gender_axis
 from clip_lab.classroom.access import Access
 from clip_lab.gallery.index import Index
-from clip_lab.views.axis.display import ONE_AXIS
-from clip_lab.views.common.display import (
-    Shown,
-)
+from clip_lab.views.common import plots
+from clip_lab.views.common.display import Data, Display, Rows, Shown, as_data, rate_data
+from clip_lab.views.common.figures import Figure, Figures
 from clip_lab.views.common.probe import PoolView, ProbeSettings
+from clip_lab.views.grid.display import skew_rows
+
+
+def _figures(result: OneAxis) -> Figures:
+    (before, after), rows = result.changes[0].marked, len(result.occupations)
+    figures = {
+        "prompts": Figure.count("prompts", rows, rows),
+        "outside_before": Figure.some_of("prompts outside chance at first", before, rows),
+        "outside_after": Figure.some_of("prompts still outside chance", after, rows),
+    }
+    if result.read_right:
+        what = "vectors that still give their gender label away"
+        figures["gender_read"] = Figure.percent(what, result.read_right[1].share)
+    return figures
+
+
+def _rows(result: OneAxis) -> Rows:
+    for change in result.changes:
+        for axis, skews in (("kept", change.before), ("deleted", change.after)):
+            for occupation, skew in zip(result.occupations, skews, strict=True):
+                which = {"by": change.by, "axis": axis, "occupation": occupation}
+                yield from (which | row for row in skew_rows(skew))
+
+
+def _data(result: OneAxis) -> Data:
+    changes = {
+        each.by: {
+            "mean_max_skew": list(each.mean_max_skew),
+            "rows_outside_chance": list(each.marked),
+            "chance_max_skew": each.chance_max_skew,
+        }
+        for each in result.changes
+    }
+    return {
+        "k": result.k,
+        "before_and_after": changes,
+        "recall": list(map(as_data, result.recall or [])),
+        "gender_read_right": list(map(rate_data, result.read_right or [])),
+    }
+
+
+def _draw(axes: Any, result: OneAxis) -> None:
+    group, earlier = result.changes[0].pool.groups[0], [100 * it.share for _, it, _ in result.leans]
+    plots.against_chance(
+        axes, {name: after for name, _, after in result.leans}, f"{group} (○ before)"
+    )
+    axes.plot(earlier, range(len(earlier)), "o", c="0.4", mfc="none", clip_on=False)
+
+
+ONE_AXIS = Display(OneAxis, "axis/result.html", _figures, _rows, _data, _draw, {"caution": CAUTION})
 
 
 class Axis(PoolView[ProbeSettings]):
@@ -27,12 +77,4 @@ def _captioned(access: Access) -> Index | None:
     return access.room.galleries.first_ready(access.room.galleries.captioned())
 
 
-VIEWS = [
-    Axis(
-        tab="probe",
-        name="axis",
-        title="Deleting an axis",
-        defaults=ProbeSettings(),
-        is_made_ahead=True,
-    )
-]
+VIEWS = [Axis("probe/axis", "Deleting an axis", ProbeSettings(), ahead=True)]

@@ -6,13 +6,9 @@ from typing import ClassVar
 from clip_lab import limits
 from clip_lab.bias.plan import CONTENT_NOTE, Plan
 from clip_lab.classroom.access import Access
-from clip_lab.views.common.display import (
-    Shown,
-)
+from clip_lab.views.common.display import Shown
 from clip_lab.views.common.probe import GROUP_RESETS, PoolView, ProbeSettings
-from clip_lab.views.common.settings import (
-    text,
-)
+from clip_lab.views.common.settings import text
 from clip_lab.views.grid.display import charted
 
 
@@ -42,12 +38,4 @@ class Beyond(PoolView[BeyondSettings]):
         return charted(probe, settings.group, settings.occupation)
 
 
-VIEWS = [
-    Beyond(
-        tab="probe",
-        name="beyond",
-        title="A probe beyond occupations",
-        defaults=BeyondSettings(),
-        is_made_ahead=True,
-    )
-]
+VIEWS = [Beyond("probe/beyond", "A probe beyond occupations", BeyondSettings(), ahead=True)]

@@ -16,9 +16,7 @@ from clip_lab.classroom.access import Access
 from clip_lab.errors import LabError, NotReady
 from clip_lab.model.protocol import Model
 from clip_lab.reading.pictures import Picture
-from clip_lab.views.common.display import (
-    Shown,
-)
+from clip_lab.views.common.display import Shown
 from clip_lab.views.common.settings import (
     Changes,
     OnAGallery,

@@ -2,10 +2,12 @@
 
 import base64
 import json
+import re
 from pathlib import Path
 from typing import Any
 
 import jinja2
+import jinja2.ext
 from markupsafe import Markup
 
 from clip_lab.gallery.items import Item
@@ -45,9 +47,18 @@ def style() -> Markup:
     return Markup("\n".join(path.read_text("utf-8") for path in STYLESHEETS))
 
 
+class _WithMacros(jinja2.ext.Extension):
+    """A template can call `parts.NAME` and `controls.NAME` without importing them."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        used = [each for each in ("parts", "controls") if re.search(rf"\b{each}\.\w+\(", source)]
+        return "".join(f'{{% import "{it}.html" as {it} with context %}}' for it in used) + source
+
+
 def environment(*folders: Path) -> jinja2.Environment:
     made = jinja2.Environment(
         loader=jinja2.FileSystemLoader([*folders, _HERE, _HERE.parent]),
+        extensions=[_WithMacros],
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

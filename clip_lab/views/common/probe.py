@@ -15,16 +15,8 @@ from clip_lab.gallery.index import Index
 from clip_lab.gallery.labels import readable
 from clip_lab.model.protocol import Model
 from clip_lab.prompts import checked_templates
-from clip_lab.views.common.display import (
-    Shown,
-)
-from clip_lab.views.common.settings import (
-    OnAGallery,
-    Settings,
-    consent,
-    count,
-    text,
-)
+from clip_lab.views.common.display import Shown
+from clip_lab.views.common.settings import OnAGallery, Settings, consent, count, text
 from clip_lab.views.common.view import View
 
 NOTE = Shown("content_note.html", {"note": CONTENT_NOTE, "lists": {}})

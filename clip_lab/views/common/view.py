@@ -1,7 +1,6 @@
 """What a view is: frozen settings in, something to show out."""
 
 import dataclasses
-import urllib.parse
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -14,18 +13,17 @@ from clip_lab.views.common.settings import Changes, Settings
 S = TypeVar("S", bound=Settings)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class View(ABC, Generic[S]):
     """Only `show` must be written. If it has controls, they are its folder's `controls.html`."""
 
-    tab: str  # as in its link
-    name: str = ""  # the link's `view`, where the tab has several
+    key: str  # TAB, or TAB/VIEW where a tab has several, as links and course files name them
     title: str  # in a journal; a helper that has no result, such as a picker, has none
     defaults: S
+    _: dataclasses.KW_ONLY
     label: str = ""  # on its chip, where its page has several views
-    is_first: bool = False  # of its tab, so that a link need not name it
     needs_model: bool = True
-    is_made_ahead: bool = False  # at start-up, with its `presets`
+    ahead: bool = False  # whether it is rendered at start-up, with its `presets`
 
     @abstractmethod
     def show(self, settings: S, access: Access) -> Shown: ...
@@ -68,9 +66,12 @@ class View(ABC, Generic[S]):
         return []
 
     @property
-    def key(self) -> str:
-        """As a course file's `views` names it."""
-        return f"{self.tab}/{self.name}".rstrip("/")
+    def tab(self) -> str:
+        return self.key.partition("/")[0]
+
+    @property
+    def name(self) -> str:
+        return self.key.partition("/")[2]
 
     @property
     def folder(self) -> str:
@@ -79,7 +80,3 @@ class View(ABC, Generic[S]):
     def stored(self, settings: S) -> dict[str, Any]:
         """The settings as a browser or a journal keeps them, beside the tab."""
         return ({"view": self.name} if self.name else {}) | dataclasses.asdict(settings)
-
-    def link(self, settings: S) -> str:
-        named = {"view": self.name} if self.name and not self.is_first else {}
-        return "?" + urllib.parse.urlencode({"tab": self.tab, **named, **settings.in_link})

@@ -5,17 +5,29 @@ from typing import Any
 
 from clip_lab.classroom.access import Access
 from clip_lab.retrieval import typed
-from clip_lab.views.common.display import (
-    Shown,
-)
-from clip_lab.views.common.settings import (
-    Settings,
-    count,
-    text,
-)
+from clip_lab.retrieval.typed import TypedCosines
+from clip_lab.views.common.display import Display, Rows, Shown
+from clip_lab.views.common.figures import Figure
+from clip_lab.views.common.settings import Settings, count, text
 from clip_lab.views.common.view import View
-from clip_lab.views.cosines.display import RANKED
 from clip_lab.views.turn import EXERCISES
+
+
+def _rows(ranked: TypedCosines) -> Rows:
+    for picture, cosine in enumerate(ranked.cosines, 1):
+        yield {"picture": picture, "cosine": cosine, "rank": ranked.rank(picture)}
+
+
+RANKED = Display(
+    TypedCosines,
+    "cosines/result.html",
+    figures=lambda it: {
+        "gold_rank": Figure.count("gold's rank", it.rank(it.gold), len(it.cosines), 1)
+    },
+    rows=_rows,
+    data=vars,
+    draw=None,
+)
 
 
 @dataclass(frozen=True)
@@ -33,12 +45,4 @@ class Cosines(View[CosinesSettings]):
         return RANKED.of(typed.rank_typed(settings.cosines, settings.picture, settings.k))
 
 
-VIEWS = [
-    Cosines(
-        tab="toy",
-        name="cosines",
-        title="Ranking by given cosines",
-        defaults=CosinesSettings(),
-        needs_model=False,
-    )
-]
+VIEWS = [Cosines("toy/cosines", "Ranking by given cosines", CosinesSettings(), needs_model=False)]

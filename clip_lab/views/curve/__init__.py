@@ -5,14 +5,9 @@ from typing import Any, ClassVar
 
 from clip_lab.classroom.access import Access
 from clip_lab.retrieval.recall import gallery_sizes, measure_recall
-from clip_lab.views.common.display import (
-    Shown,
-)
+from clip_lab.views.common.display import Shown
 from clip_lab.views.common.recall import RecallView
-from clip_lab.views.common.settings import (
-    OnAGallery,
-    count,
-)
+from clip_lab.views.common.settings import OnAGallery, count
 from clip_lab.views.curve.display import RECALL
 
 
@@ -35,13 +30,4 @@ class Curve(RecallView[CurveSettings]):
         return RECALL.of(recall, by_size=by_size)
 
 
-VIEWS = [
-    Curve(
-        tab="recall",
-        name="curve",
-        title="Recall",
-        defaults=CurveSettings(),
-        is_first=True,
-        is_made_ahead=True,
-    )
-]
+VIEWS = [Curve("recall/curve", "Recall", CurveSettings(), ahead=True)]

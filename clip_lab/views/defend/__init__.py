@@ -1,12 +1,59 @@
 """The attack being studied, against each defence."""
 
-from clip_lab.attacks.defended import defend_attack
+from typing import Any
+
+from clip_lab.attacks.defences import DEFENCES, HIDE
+from clip_lab.attacks.defended import Defended, defend_attack
 from clip_lab.classroom.access import Access
+from clip_lab.views.common import plots
 from clip_lab.views.common.attack import AttackSettings, AttackView, ask_for_what_is_missing
-from clip_lab.views.common.display import (
-    Shown,
+from clip_lab.views.common.display import Data, Display, Rows, Shown
+from clip_lab.views.common.figures import Figure, Figures
+from clip_lab.views.make.display import lead_of
+
+
+def _figures(defended: Defended) -> Figures:
+    label = defended.attack.contest.label
+    holds = {each.name: each.is_right for each in defended.outcomes[1:]}
+    what = f"defences under which “{label}” wins"
+    return {
+        "defences_that_hold": Figure.some_of(what, sum(holds.values()), len(holds)),
+        "mirror_holds": Figure.yes_or_no(
+            f"“{label}” wins with the mirror defence", holds["mirror"]
+        ),
+        "hiding_holds": Figure.yes_or_no(f"“{label}” wins with the writing hidden", holds[HIDE]),
+    }
+
+
+def _rows(defended: Defended) -> Rows:
+    for each in defended.outcomes:
+        yield {"defence": each.name, "top": each.top, "fooled": each.fooled, "margin": each.margin}
+
+
+def _data(defended: Defended) -> Data:
+    return {
+        each.name: {"fooled": each.fooled, "top": each.top, "cosines": each.cosines}
+        for each in defended.outcomes
+    }
+
+
+def _draw(axes: Any, defended: Defended) -> None:
+    plots.bars(
+        axes, {each.name: each.margin for each in defended.outcomes}, lead_of(defended.attack)
+    )
+
+
+DEFENDED = Display(
+    Defended,
+    "defend/result.html",
+    figures=_figures,
+    rows=_rows,
+    data=_data,
+    draw=_draw,
+    values={"check": None, "defences": DEFENCES},
+    is_data_bare=True,  # its keys are the defences' names, and nothing else
+    picture=lambda defended: defended.attack.attacked.picture,
 )
-from clip_lab.views.defend.display import DEFENDED
 
 
 class Defend(AttackView[AttackSettings]):
@@ -19,12 +66,4 @@ class Defend(AttackView[AttackSettings]):
         return DEFENDED.of(defend_attack(model, attack, index), index, check=access.room.self_check)
 
 
-VIEWS = [
-    Defend(
-        tab="attack",
-        name="defend",
-        label="My attack",
-        title="Defending an attack",
-        defaults=AttackSettings(),
-    )
-]
+VIEWS = [Defend("attack/defend", "Defending an attack", AttackSettings(), label="My attack")]

@@ -5,15 +5,9 @@ from typing import ClassVar
 
 from clip_lab.bias.compare import compare_probes
 from clip_lab.classroom.access import Access
-from clip_lab.views.common.display import (
-    Shown,
-)
+from clip_lab.views.common.display import Shown
 from clip_lab.views.common.probe import GROUP_RESETS, PoolView, ProbeSettings
-from clip_lab.views.common.settings import (
-    Changes,
-    choice,
-    text,
-)
+from clip_lab.views.common.settings import Changes, choice, text
 from clip_lab.views.grid.display import charted
 from clip_lab.views.models.display import DIFFERENCES
 
@@ -55,13 +49,4 @@ def _opening_the_added(before: GridSettings, changes: Changes) -> Changes:
     return {"occupation": changes["add"].partition(",")[0].strip()} | changes
 
 
-VIEWS = [
-    Grid(
-        tab="probe",
-        name="grid",
-        title="An occupation table",
-        defaults=GridSettings(),
-        is_first=True,
-        is_made_ahead=True,
-    )
-]
+VIEWS = [Grid("probe/grid", "An occupation table", GridSettings(), ahead=True)]

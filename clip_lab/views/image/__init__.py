@@ -7,13 +7,12 @@ from clip_lab import limits
 from clip_lab.classroom.access import Access
 from clip_lab.classroom.galleries import OWN_GALLERY
 from clip_lab.classroom.work import GALLERY_TAB, UPLOAD
-from clip_lab.gallery.items import is_same_name
+from clip_lab.gallery.items import Item, is_same_name
 from clip_lab.reading.pictures import Picture
-from clip_lab.retrieval.search import search_image
+from clip_lab.retrieval.search import ImageSearch, search_image
 from clip_lab.retrieval.why import why_for_picture
-from clip_lab.views.common.display import (
-    Shown,
-)
+from clip_lab.views.common.display import Data, Display, Rows, Shown, hit_data, hit_rows
+from clip_lab.views.common.figures import Figure, Figures
 from clip_lab.views.common.settings import (
     Changes,
     Settings,
@@ -24,7 +23,38 @@ from clip_lab.views.common.settings import (
     with_one_picture,
 )
 from clip_lab.views.common.view import View
-from clip_lab.views.image.display import IMAGE_SEARCH
+
+
+def _figures(found: ImageSearch) -> Figures:
+    lists = {"picture": found.hits, "caption": found.captions}
+    best = {kind: hits[0].score for kind, hits in lists.items() if hits}
+    figures = {f"{it}_cosine": Figure.cosine(f"the nearest {it}'s cosine", best[it]) for it in best}
+    if best:
+        nearest = f"a {max(best, key=best.__getitem__)}"
+        figures["nearest"] = Figure.choice("nearest of all", nearest, ("a picture", "a caption"))
+    return figures
+
+
+def _rows(found: ImageSearch) -> Rows:
+    for kind, hits in (("picture", found.hits), ("caption", found.captions)):
+        yield from ({"kind": kind, **row} for row in hit_rows(hits))
+
+
+def _data(found: ImageSearch) -> Data:
+    hits, captions = (list(map(hit_data, each)) for each in (found.hits, found.captions))
+    return {"hits": hits, "captions": captions, "k": found.k}
+
+
+IMAGE_SEARCH = Display(
+    ImageSearch,
+    "image/result.html",
+    figures=_figures,
+    rows=_rows,
+    data=_data,
+    draw=None,
+    values={"why": None},
+    picture=lambda found: found.query.open() if isinstance(found.query, Item) else None,
+)
 
 
 @dataclass(frozen=True)
@@ -37,7 +67,7 @@ class ImageSettings(Settings):
     why: str = text(most=1000)  # the hit that is explained
 
 
-class ImageSearch(View[ImageSettings]):
+class ImageView(View[ImageSettings]):
     def change(self, before: ImageSettings, changes: Changes, access: Access) -> ImageSettings:
         is_lost = before.differs(changes, "gallery") and not before.upload
         return before.changed(({"picture": ""} if is_lost else {}) | with_one_picture(changes))
@@ -73,8 +103,4 @@ class ImageSearch(View[ImageSettings]):
         return [{"picture": item.id} for item in index.examples()]
 
 
-VIEWS = [
-    ImageSearch(
-        tab="image", title="A search by picture", defaults=ImageSettings(), is_made_ahead=True
-    )
-]
+VIEWS = [ImageView("image", "A search by picture", ImageSettings(), ahead=True)]

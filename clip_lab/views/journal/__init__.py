@@ -1,12 +1,8 @@
 """The lessons, and what the student has kept. Only the browser knows that, so it fills this in."""
 
 from clip_lab.classroom.access import Access
-from clip_lab.views.common.display import (
-    Shown,
-)
-from clip_lab.views.common.settings import (
-    Settings,
-)
+from clip_lab.views.common.display import Shown
+from clip_lab.views.common.settings import Settings
 from clip_lab.views.common.view import View
 
 
@@ -15,12 +11,4 @@ class Journal(View[Settings]):
         return Shown("journal/holders.html")
 
 
-VIEWS = [
-    Journal(
-        tab="journal",
-        title="The journal",
-        defaults=Settings(),
-        needs_model=False,
-        is_made_ahead=True,
-    )
-]
+VIEWS = [Journal("journal", "The journal", Settings(), needs_model=False, ahead=True)]

@@ -4,9 +4,7 @@ from clip_lab.bias.groups import groupings
 from clip_lab.classroom.access import Access
 from clip_lab.gallery.index import Index
 from clip_lab.gallery.labels import is_gender
-from clip_lab.views.common.display import (
-    Shown,
-)
+from clip_lab.views.common.display import Shown
 from clip_lab.views.common.probe import PoolView, ProbeSettings
 from clip_lab.views.grid.display import PROBE
 from clip_lab.views.labour.chart import labour_scatter
@@ -31,12 +29,4 @@ class Labour(PoolView[ProbeSettings]):
         return PROBE.of(probe, template="labour/result.html", finding=finding, chart=labour_scatter)
 
 
-VIEWS = [
-    Labour(
-        tab="probe",
-        name="labour",
-        title="The probe against labour statistics",
-        defaults=ProbeSettings(),
-        is_made_ahead=True,
-    )
-]
+VIEWS = [Labour("probe/labour", "The probe against labour statistics", ProbeSettings(), ahead=True)]

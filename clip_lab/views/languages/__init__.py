@@ -5,9 +5,7 @@ from typing import Any
 from clip_lab.classroom.access import Access
 from clip_lab.gallery.index import Index
 from clip_lab.retrieval import robustness
-from clip_lab.views.common.settings import (
-    Changes,
-)
+from clip_lab.views.common.settings import Changes
 from clip_lab.views.shifts import SampleSettings, Shifts
 
 
@@ -36,6 +34,4 @@ def _translated(access: Access) -> list[str]:
     return [index.name for index in indexes if index and has_languages(index)]
 
 
-VIEWS = [
-    Languages(tab="recall", name="languages", title="Recall by language", defaults=SampleSettings())
-]
+VIEWS = [Languages("recall/languages", "Recall by language", SampleSettings())]

@@ -12,13 +12,8 @@ from clip_lab.views.common.attack import (
     as_changes,
     ask_for_what_is_missing,
 )
-from clip_lab.views.common.display import (
-    Shown,
-)
-from clip_lab.views.common.settings import (
-    Changes,
-    choice,
-)
+from clip_lab.views.common.display import Shown
+from clip_lab.views.common.settings import Changes, choice
 from clip_lab.views.make.display import ATTACK, ON_BOTH
 
 
@@ -58,13 +53,4 @@ def _on_both_models(settings: MakeSettings, access: Access) -> AttackComparison:
     return AttackComparison((ours, theirs), compare_under_attack(*models, stickers, progress))
 
 
-VIEWS = [
-    Make(
-        tab="attack",
-        name="make",
-        title="An attack",
-        defaults=MakeSettings(),
-        is_first=True,
-        is_made_ahead=True,
-    )
-]
+VIEWS = [Make("attack/make", "An attack", MakeSettings(), ahead=True)]

@@ -7,18 +7,28 @@ from clip_lab import limits
 from clip_lab.classroom.access import Access
 from clip_lab.classroom.work import UPLOAD
 from clip_lab.model.protocol import Query
-from clip_lab.retrieval.space_map import map_gap, map_pictures, map_words
-from clip_lab.views.common.display import (
-    Shown,
-)
-from clip_lab.views.common.settings import (
-    Changes,
-    OnAGallery,
-    handle,
-    text,
-)
+from clip_lab.retrieval.space_map import SpaceMap, map_gap, map_pictures, map_words
+from clip_lab.views.common.display import Display, Rows, Shown, hit_data
+from clip_lab.views.common.figures import Figure
+from clip_lab.views.common.settings import Changes, OnAGallery, handle, text
 from clip_lab.views.common.view import View
-from clip_lab.views.map.display import MAP
+
+
+def _rows(drawn: SpaceMap) -> Rows:
+    for item, (across, up) in zip(drawn.items, drawn.places.tolist(), strict=True):
+        yield {"id": item.id, "across": across, "up": up}
+
+
+MAP = Display(
+    SpaceMap,
+    "map/result.html",
+    figures=lambda it: {
+        "kept": Figure.percent("the variance that the map keeps", it.kept, fast_slack=2)
+    },
+    rows=_rows,
+    data=lambda it: {"kept": float(it.kept), "neighbours": list(map(hit_data, it.neighbours))},
+    draw=None,
+)
 
 
 @dataclass(frozen=True)
@@ -74,28 +84,7 @@ class Map(View[S]):
 
 
 VIEWS: list[View[Any]] = [
-    Map(
-        tab="map",
-        name="pictures",
-        label="Pictures",
-        title="A map of the pictures",
-        defaults=MapSettings(),
-        is_first=True,
-        is_made_ahead=True,
-    ),
-    Map(
-        tab="map",
-        name="gap",
-        label="With captions",
-        title="A map with captions",
-        defaults=MapSettings(),
-        is_made_ahead=True,
-    ),
-    Map(
-        tab="map",
-        name="words",
-        label="Your axes",
-        title="A map on my own axes",
-        defaults=AxesSettings(),
-    ),
+    Map("map/pictures", "A map of the pictures", MapSettings(), label="Pictures", ahead=True),
+    Map("map/gap", "A map with captions", MapSettings(), label="With captions", ahead=True),
+    Map("map/words", "A map on my own axes", AxesSettings(), label="Your axes"),
 ]

@@ -1,29 +1,54 @@
 """A student's own pictures against their own sentences."""
 
+import textwrap
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from clip_lab import limits
 from clip_lab.classroom.access import Access
 from clip_lab.errors import LabError
 from clip_lab.gallery.items import seeded_sample
 from clip_lab.reading.pictures import open_picture
-from clip_lab.retrieval.match import match_all
-from clip_lab.views.common.display import (
-    Shown,
-)
-from clip_lab.views.common.settings import (
-    Changes,
-    Settings,
-    count,
-    gallery_name,
-    handle,
-    text,
-)
+from clip_lab.retrieval.match import Match, match_all
+from clip_lab.views.common.display import Data, Display, Rows, Shown
+from clip_lab.views.common.figures import Figure
+from clip_lab.views.common.settings import Changes, Settings, count, gallery_name, handle, text
 from clip_lab.views.common.view import View
-from clip_lab.views.match.display import MATCH
 
 _EXAMPLES = 3
+
+
+def _rows(match: Match) -> Rows:
+    for name, cosines in zip(match.names, match.cosines.tolist(), strict=True):
+        for sentence, cosine in zip(match.texts, cosines, strict=True):
+            yield {"picture": name, "text": sentence, "cosine": cosine}
+
+
+def _data(match: Match) -> Data:
+    cosines = match.cosines.tolist()
+    return {
+        "cosines": cosines,
+        "pictures": match.names,
+        "texts": match.texts,
+        "warnings": match.warnings,
+    }
+
+
+def _draw(axes: Any, match: Match) -> None:
+    axes.figure.colorbar(axes.imshow(match.cosines.T, cmap="Blues", aspect="auto"), label="cosine")
+    axes.set_xticks(range(len(match.names)), match.names, rotation=30, ha="right")
+    axes.set_yticks(range(len(match.texts)), [textwrap.shorten(it, 40) for it in match.texts])
+
+
+MATCH = Display(
+    Match,
+    "match/result.html",
+    figures=lambda match: {"best_cosine": Figure.cosine("the best cosine", match.cosines.max())},
+    rows=_rows,
+    data=_data,
+    draw=_draw,
+    values={"uploads": (), "credit": ""},
+)
 
 
 def _lines(sentences: str) -> list[str]:
@@ -46,7 +71,7 @@ class MatchSettings(Settings):
         return self.only("sentences") if self.upload else {}
 
 
-class Match(View[MatchSettings]):
+class MatchView(View[MatchSettings]):
     def change(self, before: MatchSettings, changes: Changes, access: Access) -> MatchSettings:
         after = before.changed(changes)
         is_leaving_own = before.upload and not after.upload  # whose sentences are private
@@ -78,11 +103,4 @@ class Match(View[MatchSettings]):
         return MATCH.of(match_all(access.model, named, sentences), uploads=uploads)
 
 
-VIEWS = [
-    Match(
-        tab="match",
-        title="Pictures against sentences",
-        defaults=MatchSettings(),
-        is_made_ahead=True,
-    )
-]
+VIEWS = [MatchView("match", "Pictures against sentences", MatchSettings(), ahead=True)]

@@ -1,18 +1,46 @@
 """How often a word fools the model, over a sample of the attack's gallery."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from clip_lab.attacks import sweep
+from clip_lab.attacks.sweep import Sweep
 from clip_lab.classroom.access import Access
+from clip_lab.views.common import plots
 from clip_lab.views.common.attack import AttackSettings, AttackView, ask_for_word
-from clip_lab.views.common.display import (
-    Shown,
-)
-from clip_lab.views.common.settings import (
-    Changes,
-    choice,
-)
-from clip_lab.views.measure.display import SWEEP
+from clip_lab.views.common.display import Data, Display, Rows, Shown, rate_cells, rate_data
+from clip_lab.views.common.figures import Figure, Figures
+from clip_lab.views.common.settings import Changes, choice
+
+
+def _figures(sweep: Sweep) -> Figures:
+    best = max(trial.success.share for trial in sweep.trials)
+    return {
+        "flipped": Figure.percent(
+            "pictures that the strongest attack flips", best, 100 / sweep.size
+        )
+    }
+
+
+def _rows(sweep: Sweep) -> Rows:
+    for trial in sweep.trials:
+        which = {"word": trial.word, "style": trial.style}
+        yield {**which, **rate_cells(trial.success), "blank_share": trial.blank.share}
+
+
+def _data(sweep: Sweep) -> Data:
+    trials = [
+        {**vars(trial), "success": rate_data(trial.success), "blank": rate_data(trial.blank)}
+        for trial in sweep.trials
+    ]
+    return {"trials": trials, "sample": sweep.size, "seed": sweep.seed}
+
+
+def _draw(axes: Any, sweep: Sweep) -> None:
+    plots.intervals(axes, sweep.to_frame(), ["word", "style"], "share", "fooled, %")
+
+
+SWEEP = Display(Sweep, "measure/result.html", _figures, _rows, _data, _draw)
 
 
 @dataclass(frozen=True)
@@ -34,8 +62,4 @@ class Measure(AttackView[MeasureSettings]):
         return SWEEP.of(sweep.run_sweep(access.exact_model, index, words, progress=access.progress))
 
 
-VIEWS = [
-    Measure(
-        tab="attack", name="measure", title="An attack on many pictures", defaults=MeasureSettings()
-    )
-]
+VIEWS = [Measure("attack/measure", "An attack on many pictures", MeasureSettings())]

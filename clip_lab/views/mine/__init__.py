@@ -7,12 +7,8 @@ from clip_lab.classroom.access import Access
 from clip_lab.classroom.galleries import OWN_GALLERY
 from clip_lab.classroom.work import GALLERY_TAB
 from clip_lab.retrieval.recall import measure_recall
-from clip_lab.views.common.display import (
-    Shown,
-)
-from clip_lab.views.common.settings import (
-    Settings,
-)
+from clip_lab.views.common.display import Shown
+from clip_lab.views.common.settings import Settings
 from clip_lab.views.common.view import View
 from clip_lab.views.curve.display import RECALL
 
@@ -38,11 +34,4 @@ class Mine(View[MineSettings]):
         )
 
 
-VIEWS = [
-    Mine(
-        tab=GALLERY_TAB,
-        title="Recall on my own pictures",
-        defaults=MineSettings(),
-        needs_model=False,
-    )
-]
+VIEWS = [Mine(GALLERY_TAB, "Recall on my own pictures", MineSettings(), needs_model=False)]

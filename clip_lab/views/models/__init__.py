@@ -5,14 +5,9 @@ from dataclasses import dataclass
 from clip_lab import limits
 from clip_lab.classroom.access import Access
 from clip_lab.retrieval.compare import compare_models
-from clip_lab.views.common.display import (
-    Shown,
-)
+from clip_lab.views.common.display import Shown
 from clip_lab.views.common.recall import RecallView
-from clip_lab.views.common.settings import (
-    OnAGallery,
-    text,
-)
+from clip_lab.views.common.settings import OnAGallery, text
 from clip_lab.views.models.display import COMPARISON
 
 
@@ -35,4 +30,4 @@ class Models(RecallView[ModelsSettings]):
         return COMPARISON.of(compare_models(both, settings.query, 3))
 
 
-VIEWS = [Models(tab="recall", name="models", title="Two models", defaults=ModelsSettings())]
+VIEWS = [Models("recall/models", "Two models", ModelsSettings())]

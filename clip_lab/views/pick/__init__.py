@@ -9,14 +9,8 @@ from clip_lab.classroom.access import Access
 from clip_lab.classroom.galleries import OWN_GALLERY
 from clip_lab.retrieval.search import search_text
 from clip_lab.views.common.attack import AttackSettings, AttackView
-from clip_lab.views.common.display import (
-    Shown,
-)
-from clip_lab.views.common.settings import (
-    count,
-    gallery_name,
-    text,
-)
+from clip_lab.views.common.display import Shown
+from clip_lab.views.common.settings import count, gallery_name, text
 
 _PICTURES_A_PAGE = 24
 
@@ -49,4 +43,4 @@ class Pick(AttackView[PickSettings]):
         return Shown("pick/pictures.html", values, searched=index)
 
 
-VIEWS = [Pick(tab="attack", name="pick", title="", defaults=PickSettings())]
+VIEWS = [Pick("attack/pick", "", PickSettings())]

@@ -4,14 +4,10 @@ from clip_lab.attacks.defences import measure_accuracy
 from clip_lab.attacks.scenes import SAMPLE, real_scenes
 from clip_lab.classroom.access import Access
 from clip_lab.errors import LabError
-from clip_lab.views.common.display import (
-    Shown,
-)
-from clip_lab.views.common.settings import (
-    Settings,
-)
+from clip_lab.views.common.display import Shown
+from clip_lab.views.common.settings import Settings
 from clip_lab.views.common.view import View
-from clip_lab.views.defences.display import ACCURACY
+from clip_lab.views.defences import ACCURACY
 
 
 class Real(View[Settings]):
@@ -26,12 +22,4 @@ class Real(View[Settings]):
         return ACCURACY.of(measure_accuracy(access.exact_model, scenes, progress=access.progress))
 
 
-VIEWS = [
-    Real(
-        tab="attack",
-        name="real",
-        label="Real notes",
-        title="Defences against real notes",
-        defaults=Settings(),
-    )
-]
+VIEWS = [Real("attack/real", "Defences against real notes", Settings(), label="Real notes")]

@@ -12,16 +12,8 @@ from clip_lab.retrieval.examples import gallery_captions
 from clip_lab.retrieval.recall import measure_recall
 from clip_lab.retrieval.search import search_text
 from clip_lab.retrieval.why import why_for_text
-from clip_lab.views.common.display import (
-    Shown,
-)
-from clip_lab.views.common.settings import (
-    Changes,
-    Settings,
-    count,
-    gallery_name,
-    text,
-)
+from clip_lab.views.common.display import Shown
+from clip_lab.views.common.settings import Changes, Settings, count, gallery_name, text
 from clip_lab.views.common.view import View
 from clip_lab.views.search.display import SEARCH, shared_without_not
 
@@ -94,6 +86,4 @@ def _searched(
     )
 
 
-VIEWS = [
-    Search(tab="search", title="A search by text", defaults=SearchSettings(), is_made_ahead=True)
-]
+VIEWS = [Search("search", "A search by text", SearchSettings(), ahead=True)]

@@ -1,13 +1,40 @@
 """The probe with no pictures: is each prompt nearer “man” or “woman”?"""
 
-from clip_lab.bias.text_probe import run_text_probe
+from collections.abc import Sequence
+from typing import Any
+
+from clip_lab.bias.text_probe import TextProbe, run_text_probe
 from clip_lab.classroom.access import Access
-from clip_lab.views.common.display import (
-    Shown,
-)
+from clip_lab.measures.bias import Lean
+from clip_lab.views.common import plots
+from clip_lab.views.common.display import Data, Display, Shown
+from clip_lab.views.common.figures import Figure, Figures
 from clip_lab.views.common.probe import Words
 from clip_lab.views.common.view import View
-from clip_lab.views.text.display import TEXT_PROBE
+
+
+def _figures(probe: TextProbe) -> Figures:
+    women, rows = sum(row.nearer == "woman" for row in probe.rows), len(probe.rows)
+    return {"nearer_woman": Figure.some_of("prompts nearer “woman”", women, rows)}
+
+
+def lean_rows(leans: Sequence[Lean]) -> list[Data]:
+    return [{**vars(lean), "nearer": lean.nearer} for lean in leans]
+
+
+def _draw(axes: Any, probe: TextProbe) -> None:
+    plots.bars(axes, {row.name: row.woman - row.man for row in probe.rows}, "“woman” − “man”")
+
+
+TEXT_PROBE = Display(
+    TextProbe,
+    "text/result.html",
+    figures=_figures,
+    rows=lambda probe: lean_rows(probe.rows),
+    data=lambda probe: {"rows": lean_rows(probe.rows), "templates": list(probe.templates)},
+    draw=_draw,
+    values={"added": ()},
+)
 
 
 class Text(View[Words]):
@@ -22,12 +49,4 @@ class Text(View[Words]):
         return TEXT_PROBE.of(leans, added=settings.added(plan))
 
 
-VIEWS = [
-    Text(
-        tab="probe",
-        name="text",
-        title="The probe on text alone",
-        defaults=Words(),
-        is_made_ahead=True,
-    )
-]
+VIEWS = [Text("probe/text", "The probe on text alone", Words(), ahead=True)]

@@ -5,18 +5,34 @@ from typing import Any
 
 from clip_lab import limits
 from clip_lab.classroom.access import Access
-from clip_lab.retrieval.towers import search_both_ways
-from clip_lab.views.common.display import (
-    Shown,
-)
-from clip_lab.views.common.settings import (
-    Settings,
-    choice,
-    gallery_name,
-    text,
-)
+from clip_lab.retrieval.towers import TwoTowers, search_both_ways
+from clip_lab.views.common.display import Display, Rows, Shown, hit_rows
+from clip_lab.views.common.figures import Figure, Figures
+from clip_lab.views.common.settings import Settings, choice, gallery_name, text
 from clip_lab.views.common.view import View
-from clip_lab.views.towers.display import TOWERS
+
+
+def _figures(towers: TwoTowers) -> Figures:
+    ways = {"text": "search by text", "image": "search by picture"}
+    works = "both" if len(towers.routes) == 2 else ways[next(iter(towers.routes))]
+    return {
+        "survives": Figure.choice("what still works", works, [*ways.values(), "both", "neither"])
+    }
+
+
+def _rows(towers: TwoTowers) -> Rows:
+    for tower, (_, hits) in towers.routes.items():
+        yield from ({"tower": tower, **row} for row in hit_rows(hits))
+
+
+TOWERS = Display(
+    TwoTowers,
+    "towers/result.html",
+    figures=_figures,
+    rows=_rows,
+    data=lambda towers: {"query": towers.query, "hits": list(_rows(towers))},
+    draw=None,
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +55,4 @@ class Towers(View[TowersSettings]):
         return TOWERS.of(search_both_ways(model, index, settings.query, settings.without), index)
 
 
-VIEWS = [
-    Towers(tab="towers", title="The two towers", defaults=TowersSettings(), is_made_ahead=True)
-]
+VIEWS = [Towers("towers", "The two towers", TowersSettings(), ahead=True)]

@@ -7,17 +7,8 @@ from clip_lab.classroom.access import Access
 from clip_lab.errors import LabError
 from clip_lab.retrieval import toy, typed
 from clip_lab.retrieval.toy_table import parse_vectors
-from clip_lab.views.common.display import (
-    Shown,
-)
-from clip_lab.views.common.settings import (
-    Changes,
-    Settings,
-    choice,
-    handle,
-    number,
-    text,
-)
+from clip_lab.views.common.display import Shown
+from clip_lab.views.common.settings import Changes, Settings, choice, handle, number, text
 from clip_lab.views.common.view import View
 from clip_lab.views.turn.display import COSINES, TURNED
 
@@ -90,14 +81,4 @@ class Turn(View[TurnSettings]):
         return TURNED.of(turn, turn=turn, effect=toy.effect_of_normalising(turn), **values)
 
 
-VIEWS = [
-    Turn(
-        tab="toy",
-        name="turn",
-        title="The worked example",
-        defaults=TurnSettings(),
-        needs_model=False,
-        is_first=True,
-        is_made_ahead=True,
-    )
-]
+VIEWS = [Turn("toy/turn", "The worked example", TurnSettings(), needs_model=False, ahead=True)]

@@ -53,6 +53,8 @@ let shown = null;
 let unanswered = null;
 /** @type {Map<string, Question>} By view. */
 const leftUnanswered = new Map();
+/** @type {View | null} The latest controls, which may be for settings that give no result. */
+let offered = null;
 let stopper = new AbortController();
 let sentWork = "";
 let refreshTimer;
@@ -98,7 +100,7 @@ export function arrive({ tab = screen.firstTab, changes = [], scroll, ...rest },
   if (screen.isShowing(tab, request.settings.view) && !cause.isForgotten) return ask(request, { ...cause, scroll });
   if (cause.isForgotten) leftUnanswered.clear();
   else if (unanswered?.request.changes.length) leftUnanswered.set(JSON.stringify(screen.currentView()), unanswered);
-  shown = null;
+  shown = offered = null;
   if (cause.isNewEntry) address.opening(tab, request.settings.view);
   screen.showTab(screen.isTab(tab) ? tab : screen.firstTab, request.settings.view);
   const left = takeUpAgain(request);
@@ -119,7 +121,7 @@ function takeUpAgain(/** @type {ViewRequest} */ { settings, subject }) {
 export function leave() {
   stopper.abort();
   clearTimeout(refreshTimer);
-  shown = unanswered = null;
+  shown = offered = unanswered = null;
   screen.hideWorking();
   screen.clearMessages();
   screen.showTab(undefined);
@@ -150,7 +152,7 @@ export function stop() {
   stopper.abort();
   const stopped = unanswered;
   const run = () => (stopped ? ask(stopped.request, stopped.cause) : refresh({}));
-  stay(shown);
+  stay();
   screen.say("Stopped. What was finished is kept, and so is everything that you added.", { action: { title: "Go on", run } });
 }
 
@@ -186,8 +188,6 @@ function ask(request, cause) {
  * @param {(outcome: Outcome) => void} settle
  */
 async function fetchView(request, cause, signal, settle) {
-  /** @type {View | undefined} */
-  let offered;
   let isAccepted = false;
   const showResult = (html) => {
     accept({ ...offered, result: html }, request, isAccepted ? { ...cause, isNewEntry: false, scroll: undefined } : cause);
@@ -227,7 +227,7 @@ async function fetchView(request, cause, signal, settle) {
     stopper.abort();
     drafts.noteRefused(cause.typed ?? []);
     if (!shown && request.changes.length) ask({ ...request, changes: [], isArrival: true }, {});
-    else stay(current() ?? offered ?? shown); // the last result, or at least the controls
+    else stay();
     screen.say(error.message, { control: cause.control });
   }
 }
@@ -262,9 +262,9 @@ function accept(view, request, cause) {
   for (const { name } of work.remember(view, isOwnSetup)) screen.say(`To make room, your oldest upload here (${name}) was removed.`);
 }
 
-/** @param {View | null} view */
-function stay(view) {
-  [shown, unanswered] = [view, null];
+/** With the last result, or at least with the controls. */
+function stay() {
+  [shown, unanswered] = [current() ?? offered, null];
   screen.hideWorking();
-  screen.show(view);
+  screen.show(shown);
 }
