@@ -1,6 +1,7 @@
 import io
 import struct
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from PIL import Image, ImageCms, ImageDraw
 from clip_lab import limits
 from clip_lab.errors import PictureError
 from clip_lab.files import digest
+from clip_lab.reading import pictures
 from clip_lab.reading.pictures import (
     SUFFIXES,
     carries_metadata,
@@ -216,3 +218,14 @@ def test_a_kind_of_tiff_that_is_not_read_is_called_one():
     negative = saved(Image.new("I;16", (4, 4)), "TIFF", tiffinfo={262: 0})
     with pytest.raises(PictureError, match="kind of TIFF"):
         open_picture(negative)
+
+
+def test_large_pictures_are_decoded_one_at_a_time_and_small_ones_never_wait():
+    small, large = (encoded(blotches(1, (side, side))) for side in (500, 2100))
+    with ThreadPoolExecutor(2) as pool:
+        with pictures._decoding_a_large_one:
+            waiting = pool.submit(open_picture, large)
+            assert pool.submit(open_picture, small).result(30).size == (500, 500)
+            with pytest.raises(TimeoutError):
+                waiting.result(0.5)
+        assert waiting.result(30).size == (768, 768)

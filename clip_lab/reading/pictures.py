@@ -3,6 +3,7 @@
 import contextlib
 import io
 import re
+import threading
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -16,7 +17,6 @@ from clip_lab import limits
 from clip_lab.errors import PictureError, first_line
 from clip_lab.files import digest, hash_file
 from clip_lab.reading import visibility
-from clip_lab.reading.pixel_budget import PixelBudget
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = limits.JPEG_PIXELS
@@ -45,7 +45,8 @@ _TURNS = {
 }
 WORKING_SIDE = 768  # the shorter side: well above what any model looks at
 LONGEST_SIDE = 8192
-_budget = PixelBudget()
+SMALL_PIXELS = 4_000_000
+_decoding_a_large_one = threading.Lock()  # a few together would not fit in memory
 
 
 def open_picture(source: PictureSource, name: str = "") -> Picture:
@@ -61,7 +62,7 @@ def open_picture(source: PictureSource, name: str = "") -> Picture:
         if isinstance(source, ImageFile.ImageFile) and visibility.has_deep_colour(source):
             source = _decoded(str(source.filename), name) if source.filename else source
         image = source if isinstance(source, Picture) else _from_array(source, name)
-        return _within_budget(image)
+        return _loaded(image)
     except PictureError:
         raise
     except (FileNotFoundError, IsADirectoryError) as error:
@@ -97,7 +98,7 @@ def _needs_help(source: str | Path | bytes) -> bool:
         return False  # no JPEG does, and shards hold a million
     with contextlib.suppress(Exception), _open(source, "") as image:  # `open_picture` says why
         if visibility.may_need_help(image):
-            with _budget.spending(image.width * image.height):
+            with _room_for(image):
                 return visibility.needs_help(image)
     return False
 
@@ -114,18 +115,23 @@ def pixels_in(file: bytes) -> int:
 def _decoded(source: str | Path | bytes, name: str) -> Picture:
     with _open(source, name) as image:
         try:
-            return _within_budget(image, lambda: _open(source, name))
+            return _loaded(image, lambda: _open(source, name))
         except OSError:
             data = source if isinstance(source, bytes) else Path(source).read_bytes()
             if image.format not in ("JPEG", "MPO") or (pixels := _without_trailer(data)) == data:
                 raise
     with _open(pixels, name) as image:
-        return _within_budget(image, lambda: _open(pixels, name))
+        return _loaded(image, lambda: _open(pixels, name))
 
 
-def _within_budget(image: Picture, reopen: Callable[[], Any] | None = None) -> Picture:
+def _room_for(image: Picture) -> contextlib.AbstractContextManager[Any]:
     """All its pixels count: a progressive JPEG is held whole, however small it is decoded."""
-    with _budget.spending(image.width * image.height):
+    is_small = image.width * image.height <= SMALL_PIXELS
+    return contextlib.nullcontext() if is_small else _decoding_a_large_one
+
+
+def _loaded(image: Picture, reopen: Callable[[], Any] | None = None) -> Picture:
+    with _room_for(image):
         if reopen and isinstance(image, ImageFile.ImageFile):  # a caller's own must stay as it is
             image.draft(None, _working_size(image.size))
             image = visibility.with_low_bits(image, reopen)

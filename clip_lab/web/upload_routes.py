@@ -12,8 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from clip_lab import limits
 from clip_lab.classroom.work import checked_token, read_upload
 from clip_lab.model.work_queue import Urgency
-from clip_lab.reading.pictures import pixels_in
-from clip_lab.reading.pixel_budget import SMALL
+from clip_lab.reading.pictures import SMALL_PIXELS, pixels_in
 from clip_lab.web.downloads import Downloads
 from clip_lab.web.jobs import Jobs
 from clip_lab.web.live.classes import LiveClasses
@@ -31,7 +30,9 @@ def upload_routes(jobs: Jobs, downloads: Downloads, classes: LiveClasses) -> API
         async with jobs.file_in(request, upload.name, limits.FILE_BYTES) as original:
             ticket = jobs.ticket(request, "upload")
             pixels = await run_in_threadpool(pixels_in, original)
-            if pixels > SMALL or original.startswith(b"PK"):  # a small workbook can unpack to much
+            if pixels > SMALL_PIXELS or original.startswith(
+                b"PK"
+            ):  # a small workbook can unpack to much
                 ticket.lower_to(Urgency.LONG, steps=pixels // 10**6)
             copy = await jobs.result_of(
                 request, ticket, lambda: jobs.copies.receive(owner, upload, original)

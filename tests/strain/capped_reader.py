@@ -22,7 +22,7 @@ from clip_lab.course.checking import check_names
 from clip_lab.course.course_file import read_course
 from clip_lab.course.hand_ins import read_hand_ins
 from clip_lab.course.journal import read_journal
-from clip_lab.course.offered import read_settings
+from clip_lab.course.offered import link_to, read_settings
 from clip_lab.course.reports import hand_in
 from clip_lab.course.reports.printed import cleaned
 from clip_lab.errors import LabError
@@ -44,7 +44,7 @@ def folder(path):
 def link(path):
     values = dict(urllib.parse.parse_qsl(path.read_bytes().decode(errors="replace")))
     tab, settings = read_settings(read_course(), values.get("tab", ""), values, from_link=True)
-    settings.link(tab.id)
+    link_to(tab, settings)
 
 
 def journal(path):

@@ -83,13 +83,7 @@ async function send(key, { path, fields, taken, refused }) {
   const { signal } = stopper;
   underWay.set(key, { fields, stopper });
   const request = () => ({ code, owner: work.ownerName(), ...fields });
-  let refusal;
-  try {
-    await server.patiently(() => server.job(`class/${path}`, request, signal), signal, () => {});
-  } catch (error) {
-    if (!(signal.aborted || error instanceof server.Refused)) throw error;
-    refusal = error.message;
-  }
+  const { refusal } = await server.patiently(() => server.job(`class/${path}`, request, signal), signal);
   if (signal.aborted) return;
   underWay.delete(key);
   refusal ? refused() : taken();

@@ -31,13 +31,8 @@ export async function join(typed, isAtOnce, control = undefined) {
     contributions.hear(undefined);
     paint();
   };
-  try {
-    await server.follow("class/follow", () => ({ code, owner: work.ownerName() }), signal, (parts) => hear(parts, control), onTrouble);
-  } catch (error) {
-    if (signal.aborted) return;
-    if (!(error instanceof server.Refused)) throw error;
-    leave(error.message, control);
-  }
+  const refusal = await server.follow("class/follow", () => ({ code, owner: work.ownerName() }), signal, (parts) => hear(parts, control), onTrouble);
+  if (refusal && !signal.aborted) leave(refusal, control);
 }
 
 function hear(parts, control) {

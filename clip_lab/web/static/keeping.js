@@ -22,15 +22,10 @@ export async function ask(control, doing, attempt) {
   const { signal } = (stopper = new AbortController());
   screen.clearMessages();
   screen.showWorking(doing);
-  try {
-    return await server.patiently(() => attempt(signal), signal, (why) => screen.showWorking(`${why} Trying again; your work is safe.`));
-  } catch (error) {
-    if (signal.aborted) return;
-    if (!(error instanceof server.Refused)) throw error;
-    screen.say(error.message, { control });
-  } finally {
-    if (signal === stopper.signal) screen.hideWorking();
-  }
+  const { answer, refusal } = await server.patiently(() => attempt(signal), signal, (why) => screen.showWorking(`${why} Trying again; your work is safe.`));
+  if (refusal) screen.say(refusal, { control });
+  if (signal === stopper.signal) screen.hideWorking();
+  return answer;
 }
 
 /** Returns false if this is a place where work lasts, and so nothing needs doing. */

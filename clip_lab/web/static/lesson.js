@@ -120,23 +120,22 @@ async function fetchCard() {
   const onWait = (why) => showWaiting(`${why} This step will fill in by itself.`);
   const onEvent = ({ text }) => showWaiting(text);
   body.setAttribute("aria-busy", "true");
-  try {
-    const { html, answer, view } = await server.patiently(() => server.job("step", () => cardRequest(key), signal, onEvent), signal, onWait);
-    signal.throwIfAborted();
-    wording = Object.fromEntries(WORDING.map((field) => [field, answer[field]]));
-    stepsView = view;
-    if (answer.reveal && !journal.answer(key)?.reveal) journal.updateAnswer(key, answer);
-    cardIsFor = answerSoFar();
-    morph(body, parsed(html));
-    if (!screen.currentTab()) showView();
-  } catch (error) {
-    if (signal.aborted) return;
-    if (!(error instanceof server.Refused)) throw error;
-    body.replaceChildren(element("p", { class: "notice" }, error.message));
-  }
+  const { answer: sent, refusal } = await server.patiently(() => server.job("step", () => cardRequest(key), signal, onEvent), signal, onWait);
+  if (signal.aborted) return;
+  if (refusal) body.replaceChildren(element("p", { class: "notice" }, refusal));
+  else showCard(sent);
   body.setAttribute("aria-busy", "false");
   showWaiting("");
   screen.showOwnWork();
+}
+
+function showCard({ html, answer, view }) {
+  wording = Object.fromEntries(WORDING.map((field) => [field, answer[field]]));
+  stepsView = view;
+  if (answer.reveal && !journal.answer(step.key)?.reveal) journal.updateAnswer(step.key, answer);
+  cardIsFor = answerSoFar();
+  morph(body, parsed(html));
+  if (!screen.currentTab()) showView();
 }
 
 const cardRequest = (key) => ({ step: key, name: journal.name(), answer: withShortText(journal.answer(key)) });
@@ -148,14 +147,10 @@ async function markTry(key, control = undefined) {
   const isDue = () => storage.get(`try/${key}`) && triesAt(key) === tries; // else another tab has marked it
   const { signal } = new AbortController();
   const onWait = (why) => step?.key === key && showWaiting(`${why} Your answer is safe, and will be checked.`);
-  try {
-    const request = () => ({ ...cardRequest(key), name, attempt });
-    const { answer } = await server.patiently(() => server.job("step", request, signal), signal, onWait);
-    if (isDue()) journal.updateAnswer(key, answer);
-  } catch (error) {
-    if (!(error instanceof server.Refused)) throw error;
-    screen.say(error.message, { control });
-  }
+  const request = () => ({ ...cardRequest(key), name, attempt });
+  const { answer: sent, refusal } = await server.patiently(() => server.job("step", request, signal), signal, onWait);
+  if (refusal) screen.say(refusal, { control });
+  else if (isDue()) journal.updateAnswer(key, sent.answer);
   storage.put(`try/${key}`);
   if (step?.key !== key) return;
   await fetchCard();

@@ -36,14 +36,10 @@ async function watch() {
   root.add(role);
   const page = location.origin + location.pathname.replace(/present$/, "");
   const request = () => ({ key: currentKey(), page, is_remote: role === "remote", looking_at: lookingAt });
-  try {
-    await server.follow("present/watch", request, signal, show, onTrouble);
-  } catch (error) {
-    if (signal.aborted) return;
-    if (!(error instanceof server.Refused)) throw error;
-    showOnly("door");
-    say(error.message);
-  }
+  const refusal = await server.follow("present/watch", request, signal, show, onTrouble);
+  if (!refusal || signal.aborted) return;
+  showOnly("door");
+  say(refusal);
 }
 
 /** A screen that cannot hear of a withdrawal must not go on showing the entry. */
@@ -90,17 +86,11 @@ async function act(path, fields = () => ({}), signal = new AbortController().sig
     onWait();
     say(`${why} Trying again.`);
   };
-  try {
-    const answer = await server.patiently(() => server.job(`present/${path}`, request, signal, ({ text }) => say(text)), signal, wait);
-    say("");
-    if ("bookmark" in answer) settleOn(answer.bookmark);
-    return answer;
-  } catch (error) {
-    if (signal.aborted) return say("");
-    if (!(error instanceof server.Refused)) throw error;
-    if (path === "resume") settleOn(null);
-    say(error.message);
-  }
+  const { answer, refusal } = await server.patiently(() => server.job(`present/${path}`, request, signal, ({ text }) => say(text)), signal, wait);
+  if (refusal && path === "resume") settleOn(null);
+  say(refusal ?? "");
+  if (answer && "bookmark" in answer) settleOn(answer.bookmark);
+  return answer;
 }
 
 /** Quick clicks are taken in turn. One that is stuck gives way, so that they never pile up. */

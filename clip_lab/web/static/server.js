@@ -50,24 +50,29 @@ async function lendEach(uploads, signal) {
   for (const upload of uploads) await lend(upload, signal);
 }
 
-/** Repeat `attempt(tries)` until it is answered, refused or stopped. `onWait` hears why it waits. */
-export async function patiently(attempt, signal, onWait) {
-  for (let tries = 0; ; tries++) {
+/**
+ * Repeat `attempt(tries)` until it is answered, refused or stopped. `onWait` hears why it waits.
+ * @returns {Promise<{ answer?: any, refusal?: string }>} neither, if it was stopped
+ */
+export async function patiently(attempt, signal, onWait = (_why) => {}) {
+  for (let tries = 0; !signal.aborted; tries++) {
     try {
-      return await attempt(tries);
+      const answer = await attempt(tries);
+      return signal.aborted ? {} : { answer };
     } catch (error) {
-      signal.throwIfAborted();
+      if (signal.aborted) break;
+      if (error instanceof Refused) return { refusal: error.message };
       if (!(error instanceof TryAgain)) throw error;
       onWait(error.message);
       await pause(tries, signal);
-      signal.throwIfAborted();
     }
   }
+  return {};
 }
 
-/** Hear what a live class pushes, through any number of lost connections, until stopped or refused. */
+/** Hear what a live class pushes, through any number of lost connections, until stopped. Returns the sentence of a refusal. */
 export async function follow(path, request, signal, onState, onTrouble) {
-  for (let tries = 0; ; tries++) {
+  for (let tries = 0; !signal.aborted; tries++) {
     const connection = new AbortController();
     const drop = () => connection.abort();
     const until = { signal: connection.signal };
@@ -80,16 +85,16 @@ export async function follow(path, request, signal, onState, onTrouble) {
       if (!signal.aborted) onState(state);
     };
     try {
-      throw new Refused((await stream(path, request(), connection.signal, hear)).text);
+      return (await stream(path, request(), connection.signal, hear)).text;
     } catch (error) {
-      signal.throwIfAborted();
+      if (error instanceof Refused) return error.message;
+      if (signal.aborted) break;
       if (!(error instanceof TryAgain)) throw error;
       if (tries) onTrouble(error.message);
     } finally {
       drop();
     }
     await pause(tries, signal);
-    signal.throwIfAborted();
   }
 }
 

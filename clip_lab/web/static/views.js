@@ -69,16 +69,16 @@ export const onAccept = (listener) => acceptListeners.push(listener);
  * @returns {Promise<View | undefined>}
  */
 export async function meant(control) {
-  const refuse = (why) => void screen.say(why, { control });
+  const decline = (why) => void screen.say(why, { control });
   while (unanswered) {
     const { request, outcome } = unanswered;
     const ending = await outcome;
     if (ending === "refused") return undefined;
-    if (ending === "replaced" && unanswered?.request !== request) return refuse("The view changed first. Tap that again.");
+    if (ending === "replaced" && unanswered?.request !== request) return decline("The view changed first. Tap that again.");
   }
   screen.clearMessages();
-  if (drafts.isAnyUntried()) return refuse("What you typed has not been run yet. Run it, and then tap this again.");
-  return current() ?? refuse("There is no result here yet.");
+  if (drafts.isAnyUntried()) return decline("What you typed has not been run yet. Run it, and then tap this again.");
+  return current() ?? decline("There is no result here yet.");
 }
 
 /** Go to a view as the student last had it, or with no `view` to the last one of that tab. */
@@ -210,26 +210,24 @@ async function fetchView(request, cause, signal, settle) {
     return answer;
   };
   const onWait = (why) => screen.showWorking(`${why} This view will fill in by itself.${work.exists() ? " All that you added is safe." : ""}`);
-  try {
-    const { html, notices, mayChange, hasClass } = await server.patiently(attempt, signal, onWait);
-    signal.throwIfAborted();
-    screen.offerClass(hasClass);
-    screen.hideWorking();
-    showResult(html);
-    stopper.abort(); // there is nothing left to stop
-    notices.forEach((notice) => screen.say(notice));
-    if (mayChange) refreshTimer = setTimeout(refresh, REFRESH_MS);
-    if (!cause.isForgotten) acceptListeners.forEach((listener) => listener());
-  } catch (error) {
-    if (signal.aborted) return;
-    if (!(error instanceof server.Refused)) throw error;
-    settle("refused");
-    stopper.abort();
-    drafts.noteRefused(cause.typed ?? []);
-    if (!shown && request.changes.length) ask({ ...request, changes: [], isArrival: true }, {});
-    else stay();
-    screen.say(error.message, { control: cause.control });
-  }
+  const { answer, refusal } = await server.patiently(attempt, signal, onWait);
+  if (signal.aborted) return;
+  if (refusal) settle("refused");
+  else showResult(answer.html);
+  stopper.abort(); // there is nothing left to stop
+  if (refusal) return refuse(refusal, request, cause);
+  screen.hideWorking();
+  screen.offerClass(answer.hasClass);
+  answer.notices.forEach((notice) => screen.say(notice));
+  if (answer.mayChange) refreshTimer = setTimeout(refresh, REFRESH_MS);
+  if (!cause.isForgotten) acceptListeners.forEach((listener) => listener());
+}
+
+function refuse(message, /** @type {ViewRequest} */ request, /** @type {Cause} */ cause) {
+  drafts.noteRefused(cause.typed ?? []);
+  if (!shown && request.changes.length) ask({ ...request, changes: [], isArrival: true }, {});
+  else stay();
+  screen.say(message, { control: cause.control });
 }
 
 async function lendAll(uploads, control, signal) {
