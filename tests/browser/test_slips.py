@@ -130,3 +130,35 @@ def test_back_returns_to_the_place_on_the_page(page, address):
     expect(finding(page)).to_contain_text("The nearest caption")
     page.go_back()
     page.wait_for_function("place => place > 1000 && Math.abs(scrollY - place) < 2", arg=place)
+
+
+def test_an_unsent_answer_stays_and_a_bad_one_is_named(page, address):
+    page.goto(f"{address}?lesson=homework&step=average")
+    page.get_by_label("Your name").fill("A Student")
+    tap(page, "Start")
+    page.get_by_label("Recall@1").fill("0.5")
+    page.get_by_label("Recall@5").fill("abc")
+    tap(page, "Next")
+    expect(page.get_by_label("cos(q, a)")).to_be_visible()
+    page.get_by_role("button", name="Back").press("Enter")
+    expect(page.get_by_label("Recall@1")).to_have_value("0.5")
+    tap(page, "Check")
+    expect(page.get_by_role("alert")).to_contain_text("needs a number")
+
+
+def test_typed_sentences_outlast_another_photo_and_own_vectors_an_exercise(page, address, photo):
+    page.goto(f"{address}?tab=match")
+    settle(page)
+    for name in ("owl", "lemon"):
+        give(page, "match", photo(name))
+        expect(page.get_by_role("button", name=f"Remove {name}.jpg")).to_be_visible()
+        if name == "owl":
+            page.get_by_label("Your sentences").fill("a bird")
+    expect(page.get_by_label("Your sentences")).to_have_value("a bird")
+    page.goto(f"{address}?tab=toy")
+    page.get_by_label("Vectors:").fill("up 0 1\nacross 1 0")
+    tap(page, "Rank")
+    expect(finding(page)).to_contain_text("the nearest is up")
+    tap(page, "Question 5")
+    tap(page, "Your vectors")
+    expect(page.get_by_label("Vectors:")).to_have_value("up 0 1\nacross 1 0")

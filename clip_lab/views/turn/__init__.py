@@ -25,7 +25,8 @@ class TurnSettings(Settings):
 
     @property
     def setup(self) -> Changes:
-        return self.only("angle", "gold", "normalise") if self.upload else {}
+        is_own = self.upload or self.vectors not in ("", typed.QUESTION_5)
+        return self.only("angle", "gold", "normalise", "vectors") if is_own else {}
 
     def table(self, access: Access) -> toy.VectorTable:
         if not self.upload:
@@ -40,7 +41,7 @@ EXERCISES = {"lecture_angle": TurnSettings.angle, "question_5": typed.QUESTION_5
 
 class Turn(View[TurnSettings]):
     def change(self, before: TurnSettings, changes: Changes, access: Access) -> TurnSettings:
-        after = before.changed(changes)
+        after = before.changed(({"upload": ""} if changes.get("vectors") else {}) | changes)
         if before.differs(changes, "vectors") and not after.upload:
             names = [point.name for point in after.table(access).gallery]
             return after if after.gold in names else after.but(gold="")

@@ -12,7 +12,7 @@ import * as work from "./work.js";
 
 const limits = JSON.parse(document.body.dataset.limits);
 
-/** `showIt(changes)` is called for a file that the current view is to show. */
+/** `showIt(handle)` is called for a file that the current view is to show. */
 export async function addFiles(files, control, showIt) {
   const tab = screen.currentTab();
   const isGallery = tab === work.GALLERY_TAB;
@@ -36,7 +36,7 @@ export async function addFiles(files, control, showIt) {
   screen.clearMessages();
   if (tab !== screen.currentTab()) messages.push("What you added is in the tab where you chose it.");
   else if (isGallery) views.refresh({ control });
-  else if (handle) showIt(work.wayBackTo(handle));
+  else if (handle) showIt(handle);
   messages.forEach((message) => screen.say(message, { control }));
 }
 

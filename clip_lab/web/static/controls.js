@@ -70,11 +70,17 @@ function follow(control, { tab = screen.currentTab(), view, ...asked }) {
   scrollTo(0, 0);
 }
 
+/** Among photos that are shown together, another changes nothing else. */
+function showUpload(control, upload) {
+  const isAmongOthers = work.TABS_OF_MANY.includes(screen.currentTab()) && views.current()?.settings.upload;
+  send(control, isAmongOthers ? { upload } : work.wayBackTo(upload));
+}
+
 function addFiles(files, control = fileInput()) {
   if (!files.length || !control) return;
   if (control.closest("[data-lasting]") && keeping.goOnInOwnTab(control)) return;
   if ("opensJournal" in control.dataset) openSaved(files[0], control);
-  else commands.addFiles(files, control, (changes) => send(control, changes));
+  else commands.addFiles(files, control, (handle) => showUpload(control, handle));
 }
 
 const COMMANDS = {
@@ -90,7 +96,7 @@ const COMMANDS = {
   choose: () => fileInput().click(),
   remove: (button) => commands.removeUpload(button.dataset.handle),
   delete: commands.confirmDeleting,
-  resume: (button) => send(button, work.wayBackTo(button.dataset.handle)),
+  resume: (button) => showUpload(button, button.dataset.handle),
   async camera(button) {
     try {
       addFiles([await takePhoto()].filter(Boolean), button);

@@ -109,10 +109,12 @@ export const COMMANDS = {
   async removeEntry({ dataset: { id } }) {
     offerUndo(`Removed “${journal.entry(id).title}”.`, await journal.remove(id));
   },
-  openEntry({ dataset: { id } }) {
-    const { tab, settings } = journal.entry(id);
-    views.arrive({ tab, settings }, { isNewEntry: true });
+  async openEntry({ dataset: { id } }) {
+    const { tab, settings, finding } = journal.entry(id);
+    const outcome = views.arrive({ tab, settings }, { isNewEntry: true });
     scrollTo(0, 0);
+    const isOfAllOwn = (await outcome) === "accepted" && views.current().isPrivate && (!settings.upload || work.TABS_OF_MANY.includes(tab));
+    if (isOfAllOwn) screen.say(`This is on the pictures that you have now. What you kept said: ${finding}`, { isGood: true });
   },
   async downloadPicture(control) {
     const { tab, settings } = (await views.meant(control)) ?? {};

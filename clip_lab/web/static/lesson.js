@@ -15,6 +15,7 @@ const find = (selector) => document.querySelector(selector);
 const [card, body] = [find("#lesson"), find("#step")];
 const WORDING = ["title", "question", "write", "subject", "predict", "exercise"];
 const ownViews = new Map(); // a step -> what the student had made of its view
+const unsent = new Map(); // a form's key -> the form, as it was filled in when its step was left
 let lesson; // and `step`: where the student is, if in a lesson
 let step;
 let wording = {}; // of the card on screen, to be stored with whatever is answered
@@ -75,6 +76,7 @@ export function showOnly(view) {
 /** The journal has changed by other means than this card. */
 export function refresh() {
   ownViews.clear();
+  unsent.clear();
   if (!step) return;
   if (!screen.currentTab() || (isHeldBack() && screen.currentTab() !== journal.TAB)) showView();
   fetchCard();
@@ -95,8 +97,9 @@ function enter(next, isNewEntry) {
   if (next && next === step) return;
   stopper?.abort();
   [step, wording, stepsView] = [next, {}, undefined];
-  body.replaceChildren();
   card.querySelectorAll(".said").forEach((message) => message.remove());
+  for (const form of body.querySelectorAll("[data-form]")) unsent.set(form.dataset.key, form);
+  body.replaceChildren();
   screen.clearMessages();
   if (step) {
     find("#offer")?.remove();
@@ -135,6 +138,10 @@ function showCard({ html, answer, view }) {
   if (answer.reveal && !journal.answer(step.key)?.reveal) journal.updateAnswer(step.key, answer);
   cardIsFor = answerSoFar();
   morph(body, parsed(html));
+  for (const form of body.querySelectorAll("[data-form]")) {
+    if (unsent.has(form.dataset.key)) form.replaceWith(unsent.get(form.dataset.key));
+    unsent.delete(form.dataset.key);
+  }
   if (!screen.currentTab()) showView();
 }
 
@@ -149,11 +156,11 @@ async function markTry(key, control = undefined) {
   const onWait = (why) => step?.key === key && showWaiting(`${why} Your answer is safe, and will be checked.`);
   const request = () => ({ ...cardRequest(key), name, attempt });
   const { answer: sent, refusal } = await server.patiently(() => server.job("step", request, signal), signal, onWait);
-  if (refusal) screen.say(refusal, { control });
-  else if (isDue()) journal.updateAnswer(key, sent.answer);
+  if (!refusal && isDue()) journal.updateAnswer(key, sent.answer);
   storage.put(`try/${key}`);
   if (step?.key !== key) return;
   await fetchCard();
+  if (refusal) return screen.say(refusal, { control });
   body.querySelector(".working")?.scrollIntoView({ block: "nearest" });
 }
 

@@ -1,5 +1,6 @@
 // Recall by hand: each query whose gold the student marks becomes a row of a small table.
 
+import { offerUndo } from "./commands.js";
 import { chip, element } from "./elements.js";
 import { paintInto } from "./morph.js";
 import * as screen from "./screen.js";
@@ -54,8 +55,9 @@ export function paint() {
 
 export const COMMANDS = {
   forgetMarks() {
-    const { gallery } = searchOnScreen();
-    work.setMarks(work.marks().filter((mark) => mark.gallery !== gallery));
+    const [{ gallery }, marks] = [searchOnScreen(), work.marks()];
+    work.setMarks(marks.filter((mark) => mark.gallery !== gallery));
     views.change({ gold: "" }, {});
+    offerUndo("Your marks are cleared.", () => work.setMarks(marks));
   },
 };

@@ -34,12 +34,12 @@ function uploadChips(chosen) {
   });
 }
 
-/** The way back to the student's own attacks on gallery pictures, other than the one on screen. */
+/** The way back to the student's own vectors and attacks on gallery pictures, other than the one on screen. */
 function setupChips() {
   const now = views.current()?.settings ?? {};
   const others = work.setups(currentTab()).filter((setup) => Object.keys(setup).some((name) => setup[name] !== now[name]));
   return others.slice(0, MOST_SETUPS).map((setup) => {
-    const title = `Your ${(setup.label ?? setup.picture).slice(-20)} + “${setup.word?.slice(0, 20) ?? ""}”`;
+    const title = setup.vectors ? "Your vectors" : `Your ${(setup.label ?? setup.picture).slice(-20)} + “${setup.word?.slice(0, 20) ?? ""}”`;
     return chip(title, undefined, { "data-set": JSON.stringify(setup) });
   });
 }

@@ -73,8 +73,8 @@ export async function meant(control) {
   while (unanswered) {
     const { request, outcome } = unanswered;
     const ending = await outcome;
-    if (ending === "refused") return undefined;
-    if (ending === "replaced" && unanswered?.request !== request) return decline("The view changed first. Tap that again.");
+    if (ending === "refused" || (ending === "replaced" && !unanswered)) return undefined; // or stopped
+    if (ending === "replaced" && unanswered.request !== request) return decline("The view changed first. Tap that again.");
   }
   screen.clearMessages();
   if (drafts.isAnyUntried()) return decline("What you typed has not been run yet. Run it, and then tap this again.");

@@ -64,7 +64,7 @@ export function wayBackTo(handle) {
 }
 
 /**
- * What the student has made of gallery pictures, as the changes that show each again. The latest is first.
+ * What the student has made of gallery pictures or typed as vectors, as the changes that show each again. The latest is first.
  * @returns {Record<string, any>[]}
  */
 export const setups = (tab) => newestFirst(`setup/${tab}/`).map(([, { setup, gallery, picture }]) => ({ ...filledIn(setup), gallery, picture }));
@@ -133,7 +133,7 @@ export function remember({ tab, settings, subject, setup, link }, isOwnSetup) {
   storage.put(`last/${tab}`, view ? { ...storage.get(`last/${tab}`), ...subject, view } : settings);
   if (settings.consent && !hasSeenContentNote()) storage.put("noted", true);
   if (!handle) {
-    if (isOwnSetup && Object.keys(setup).length) putBounded("setup/", `${tab}/${gallery}/${picture}`, { gallery, picture, setup });
+    if (isOwnSetup && Object.keys(setup).length) putBounded("setup/", `${tab}/${gallery ?? ""}/${picture ?? ""}`, { gallery, picture, setup });
     return [];
   }
   update(handle, { settings, setup, link });
