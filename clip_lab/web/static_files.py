@@ -1,9 +1,11 @@
 """The page's scripts and styles, in a folder whose name changes when they do."""
 
+import gzip
 import json
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.staticfiles import StaticFiles
 
 from clip_lab.files import digest
@@ -25,14 +27,19 @@ def static_routes() -> APIRouter:
     styles = [text.encode() for name, text in for_students.items() if name.endswith(".css")]
     script = f"const SOURCES = {json.dumps(modules)};\n{loader}".encode()
     stylesheet = b"\n".join([*map(Path.read_bytes, STYLESHEETS), *styles])
-
-    @router.get("/lab.js")
-    async def all_scripts() -> Response:
-        return Response(script, headers=FOREVER, media_type="text/javascript")
-
-    @router.get("/lab.css")
-    async def all_styles() -> Response:
-        return Response(stylesheet, headers=FOREVER, media_type="text/css")
-
+    router.add_route(f"{router.prefix}/lab.js", _compressed_once(script, "text/javascript"))
+    router.add_route(f"{router.prefix}/lab.css", _compressed_once(stylesheet, "text/css"))
     router.mount(router.prefix, StaticFiles(directory=_HERE))
     return router
+
+
+def _compressed_once(body: bytes, media_type: str) -> Callable[[Request], Awaitable[Response]]:
+    """The middleware would do it for each phone; docs/performance.md has what that costs."""
+    zipped, marked = gzip.compress(body), {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"}
+
+    async def respond(request: Request) -> Response:
+        if "gzip" in request.headers.get("accept-encoding", ""):
+            return Response(zipped, headers=FOREVER | marked, media_type=media_type)
+        return Response(body, headers=FOREVER, media_type=media_type)
+
+    return respond
