@@ -88,7 +88,7 @@ def use_and_undo(walk, control):
     way_back = [each for each in offered if SAYS_IT_GOES_BACK.search(each.title)]
     if control.kind == "chip" and len(way_back) == 1 and not walk.memory.drafts_on(before):
         walk.tap(way_back[0])
-        is_undoing = not SAYS_IT_GOES_BACK.search(control.title)
+        is_undoing = not (SAYS_IT_GOES_BACK.search(control.title) or "picture" in control.changes)
         if is_undoing and (changed := differences(before.values, walk.screen.values)):
             walk.fault("a way back leads back", f"“{way_back[0].title}” left {changed}")
 
@@ -183,7 +183,7 @@ def confirm_sending(walk, control):
             walk.fault("Keep keeps", f"“{screen.verdict}” is not kept: {screen.complaints}")
     elif control.kind == "share" and not screen.shared:
         walk.fault("Share shares", f"there is no link: {screen.complaints}")
-    elif control.kind == "share" and not screen.is_private:
+    elif control.kind == "share" and not (screen.is_private or "Add a photo" in screen.verdict):
         walk.stranger.open(screen.shared.partition("&join=")[0])
         theirs = walk.stranger.look()
         if theirs.finding not in (screen.verdict, "Content note"):

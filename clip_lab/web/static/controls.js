@@ -32,11 +32,11 @@ const fileInput = () => document.querySelector("[data-region=controls] input[typ
 const isTextBox = (element) => element.matches("input[type=text], textarea");
 let liveTimer;
 
-/** Whatever is typed stays in its box, but for a word that the picture already shows. */
+/** Whatever is typed stays in its box, but for a word that is being dragged on the picture. */
 function send(control, changes) {
   const isTweak = Boolean(control.closest("[data-tweak], [data-place], [data-dial], [data-rank]"));
-  const isDrawn = isTweak && document.querySelector(".stage canvas") && drafts.untried("word")?.trim();
-  const typed = drafts.inBoxes().filter(({ field }) => isDrawn && field === "word");
+  const isDragged = control.matches("[data-place]") && drafts.untried("word")?.trim();
+  const typed = drafts.inBoxes().filter(({ field }) => isDragged && field === "word");
   drafts.drop(screen.currentView(), Object.keys(changes));
   views.change({ ...asChanges(typed), ...changes }, { control, typed, isNewEntry: !isTweak });
 }
