@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageCms, ImageFile, PngImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageFile, ImageOps, PngImagePlugin
 
 from clip_lab import limits
 from clip_lab.errors import PictureError, first_line
@@ -34,15 +34,6 @@ SUFFIXES = frozenset(
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "JPEG2000", "PPM")
 _ODD_TIFF = "is a kind of TIFF that is not read, or a damaged one. Export 8-bit RGB, or 16-bit PNG."
 _SRGB_NAMES = ("sRGB", "sRGB built-in", "sRGB IEC61966-2.1")
-_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 WORKING_SIDE = 768  # the shorter side: well above what any model looks at
 LONGEST_SIDE = 8192
 SMALL_PIXELS = 4_000_000
@@ -67,7 +58,7 @@ def open_picture(source: PictureSource, name: str = "") -> Picture:
         raise
     except (FileNotFoundError, IsADirectoryError) as error:
         raise PictureError(f"There is no picture file at {place!s}.") from error
-    except UnidentifiedImageError as error:
+    except Image.UnidentifiedImageError as error:
         raise PictureError(f"{name} {_why_unknown(source)}") from error
     except Image.DecompressionBombError as error:
         raise PictureError(f"{name} has too many pixels; save a smaller copy.") from error
@@ -188,7 +179,7 @@ def _working_size(size: tuple[int, int]) -> tuple[int, int]:
 
 def _as_viewed(image: Picture) -> Picture:
     image.load()  # before reading the orientation: TIFF turns itself as it loads
-    turn, profile = _turn(image), image.info.get("icc_profile")
+    orientation, profile = _orientation(image), image.info.get("icc_profile")
     ground = visibility.DARK_GROUND if visibility.is_lost_on_white(image) else "white"
     picture = visibility.eight_bit(image)
     if picture.has_transparency_data and picture.mode not in ("LA", "RGBA"):
@@ -200,16 +191,16 @@ def _as_viewed(image: Picture) -> Picture:
     picture = _srgb(picture.convert(picture.mode[:-1]) if alpha else picture, profile)
     if alpha:
         picture = Image.composite(picture, Image.new("RGB", picture.size, ground), alpha)
-    picture = picture if turn is None else picture.transpose(turn)
     picture.info = {}
-    return picture
+    picture.getexif()[ExifTags.Base.Orientation] = orientation  # alone: the rest may be broken
+    return ImageOps.exif_transpose(picture)
 
 
-def _turn(image: Picture) -> Image.Transpose | None:
+def _orientation(image: Picture) -> int:
     try:
-        return _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+        return image.getexif().get(ExifTags.Base.Orientation, 1)
     except Exception:  # viewers show a photo with broken EXIF as it is stored
-        return None
+        return 1
 
 
 def _srgb(picture: Picture, profile: bytes | None) -> Picture:
