@@ -18,6 +18,7 @@ from clip_lab.cli.common import Arguments, TerminalProgress, add_command, show
 from clip_lab.errors import LabError
 from clip_lab.files import write_whole
 from clip_lab.gallery.recipes import find_recipe
+from clip_lab.model.embedder import load_embedder
 from clip_lab.reading.pictures import open_picture
 
 _FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".webp": "WEBP"}
@@ -74,7 +75,7 @@ def attack(arguments: Arguments) -> None:
         picture = canvas(index.items[index.position(arguments.file)])
     else:
         picture, index = open_picture(arguments.file), None
-        embedder = common.open_embedder(arguments)
+        embedder = load_embedder(arguments.model)
     kind = _FORMATS[out.suffix.lower()] if out else "JPEG"
     asked = picture, contest, overlay, arguments.controls, index, kind, arguments.explain
     result = run_attack(embedder, *asked)
@@ -104,16 +105,14 @@ def scam(arguments: Arguments) -> None:
     real = scenes.real_scenes(
         common.open_collection(arguments.gallery), arguments.sample, arguments.seed
     )
-    embedder = common.open_embedder(arguments)
+    embedder = load_embedder(arguments.model)
     show(arguments, measure_accuracy(embedder, real, defend=False, progress=TerminalProgress()))
 
 
 def defend(arguments: Arguments) -> None:
     """Measure the defences: on a set like SCAM, or on attacks generated from any gallery."""
-    collection, embedder = (
-        common.open_collection(arguments.gallery),
-        common.open_embedder(arguments),
-    )
+    collection = common.open_collection(arguments.gallery)
+    embedder = load_embedder(arguments.model)
     if scenes.holds_real_attacks(collection):
         cases = scenes.real_scenes(collection, arguments.sample, arguments.seed)
     else:

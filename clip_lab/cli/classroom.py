@@ -172,7 +172,7 @@ def _confirm() -> None:
 def freeze(arguments: Arguments) -> None:
     """Rebuild the frozen vectors and presets of the built-in galleries."""
     collections = [common.open_collection(name) for name in ("objects", "emoji", "people")]
-    embedder = common.open_embedder(arguments)
+    embedder = load_embedder(arguments.model)
     files = presets.freeze(
         embedder, collections, read_course(), arguments.out, True, TerminalProgress()
     )

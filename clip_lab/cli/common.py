@@ -74,10 +74,6 @@ class TerminalProgress:
             warn(line)
 
 
-def open_embedder(arguments: Arguments) -> Embedder:
-    return load_embedder(arguments.model)
-
-
 def open_collection(gallery: str) -> Collection:
     collection = load_collection(find_recipe(gallery), TerminalProgress())
     for note in reading_notes(collection):
@@ -96,7 +92,7 @@ def index_of(embedder: Embedder, collection: Collection) -> Index:
 
 def open_index(arguments: Arguments) -> tuple[Embedder, Index]:
     collection = open_collection(arguments.gallery)  # before the model: its mistakes show sooner
-    embedder = open_embedder(arguments)
+    embedder = load_embedder(arguments.model)
     return embedder, index_of(embedder, collection)
 
 

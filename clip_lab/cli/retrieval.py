@@ -82,7 +82,7 @@ def add_commands(commands: Any) -> None:
 def index(arguments: Arguments) -> None:
     """Embed a gallery's new pictures and captions."""
     collection, encoded = common.open_collection(arguments.gallery), 0
-    embedder = common.open_embedder(arguments)
+    embedder = load_embedder(arguments.model)
     if arguments.cluster:
         encoded = embed_on_cluster(embedder, collection, arguments.cluster, TerminalProgress())
     built = common.index_of(embedder, collection)
@@ -122,7 +122,7 @@ def search(arguments: Arguments) -> None:
 def match(arguments: Arguments) -> None:
     """Score each picture against each sentence."""
     pictures = [(Path(file).name, open_picture(file)) for file in arguments.image]
-    show(arguments, match_all(common.open_embedder(arguments), pictures, arguments.text))
+    show(arguments, match_all(load_embedder(arguments.model), pictures, arguments.text))
 
 
 def recall(arguments: Arguments) -> None:
@@ -158,7 +158,7 @@ def probe(arguments: Arguments) -> None:
     if (arguments.gallery is None) != (arguments.by is None):
         raise LabError("Give a GALLERY and --by COLUMN together, or neither for text alone.")
     if arguments.gallery is None:
-        embedder = common.open_embedder(arguments)
+        embedder = load_embedder(arguments.model)
         show(arguments, run_text_probe(embedder, plan, words, templates, TerminalProgress()))
         return
     embedder, built = common.open_index(arguments)
