@@ -36,6 +36,7 @@ _SIMPLE_SCRIPTS = tuple(
 )
 
 JOINERS = "\u200c\u200d"  # invisible, but in Persian or Sinhala they decide the letters' shapes
+_loaded = functools.lru_cache(128)(ImageFont.truetype)
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Run:
         # The basic engine where it is enough, so that the pixels are the same without libraqm.
         is_shaped = self.direction or _needs_shaping(self.text)
         engine = ImageFont.Layout.RAQM if is_shaped else ImageFont.Layout.BASIC
-        return _loaded(self.font, pixels, engine)
+        return _loaded(self.font, pixels, layout_engine=engine)
 
     def width(self, pixels: int) -> float:
         return self.face(pixels).getlength(self.text, direction=self.direction)
@@ -158,8 +159,3 @@ def _bidi_levels(line: str) -> dict[int, int]:
     algorithm.resolve_implicit_levels(state, False)
     algorithm.reorder_resolved_levels(state, False)
     return {letter["place"]: letter["level"] for letter in state["chars"]}
-
-
-@functools.lru_cache(128)
-def _loaded(font: Path, pixels: int, engine: ImageFont.Layout) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(font, pixels, layout_engine=engine)

@@ -19,6 +19,7 @@ from clip_lab.cli.common import Arguments, TerminalProgress, add_command, whole
 from clip_lab.cli.course_options import collections_of, course_of, with_course
 from clip_lab.cli.output import hand_over
 from clip_lab.course.course_file import read_course
+from clip_lab.course.embed import embed_code
 from clip_lab.course.reports.document import MISSES, Report
 from clip_lab.deploy import space, staging
 from clip_lab.errors import LabError
@@ -154,10 +155,11 @@ def deploy(arguments: Arguments) -> None:
                 _confirm()
             target.publish(folder, arguments.zero_gpu, key)
             outcome = target.outcome
-    text = f"{outcome}\nLink:  {target.link}\nEmbed: {target.embed_code}"
+    embed = embed_code(target.link)
+    text = f"{outcome}\nLink:  {target.link}\nEmbed: {embed}"
     if course.lessons and not arguments.dry_run:
         text += f"\n{key.directions(target.link)}"
-    data = {"link": target.link, "embed": target.embed_code, "presenter_key_in": key.place}
+    data = {"link": target.link, "embed": embed, "presenter_key_in": key.place}
     common.tell(arguments, text, public=public, private=target.is_private, **data)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from clip_lab.course.embed import embed_code
 from clip_lab.deploy.staging import OWNED
 from clip_lab.errors import LabError, first_line
 from clip_lab.presenter_key import VARIABLE, PresenterKey
@@ -37,10 +36,6 @@ class Space:
             "The Space is private, so its link gives students a 404. Make it public or protected "
             f"at https://huggingface.co/spaces/{self.repo}/settings. Then they can use:"
         )
-
-    @property
-    def embed_code(self) -> str:
-        return embed_code(self.link)
 
     def require_account(self) -> None:
         """Check the token now, and not after minutes of embedding."""
