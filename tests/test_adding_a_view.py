@@ -31,7 +31,7 @@ outcome = steps.outcome_of(steps.asked(step, student.access()).subject, student.
 kept = keep(outcome, lab.course, student.access())
 again = Recomputer(lab.course, student.access())(kept)
 screen = student.tap("sentences", second="a dog")
-seen = {"chips": student.tap("search").chips, "screen": screen.html, "link": screen.link}
+seen = {"chips": student.tap("search").around, "screen": screen.html, "link": screen.link}
 print(json.dumps({**seen, **card["answer"], "kept": kept.figures, "again": again["cosine"].value}))
 """
 
@@ -56,6 +56,7 @@ def test_one_folder_and_one_line_give_a_view_with_a_prediction(tmp_path, tiny, t
     assert "“a cat” and “not a dog”" in seen["question"]
     assert seen["reveal"] == f"Their cosine: {seen['again']:g}. You predicted 0.5."
     assert ">Sentences</button>" in seen["chips"]
+    assert "<b>Why.</b> The text tower" in seen["screen"]
     assert 'data-field="second"' in seen["screen"] and "a cosine of 1.000" in seen["screen"]
     assert seen["link"] == "?tab=sentences&second=a+dog"
 

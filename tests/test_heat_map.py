@@ -7,8 +7,9 @@ from PIL import Image
 from clip_lab.attacks.attack import Contest, run_attack
 from clip_lab.attacks.overlay import Overlay
 from clip_lab.gallery.items import seeded_sample
-from clip_lab.model.heat_map import heat_map
+from clip_lab.model.heat_map import HeatMap, heat_map
 from clip_lab.retrieval.why import why_for_text
+from clip_lab.views.common.heat import glowing
 from tests.support import blotches, built, needs_stamps
 
 
@@ -47,8 +48,17 @@ def test_a_map_costs_no_further_pass_through_the_model(tiny):
 def test_a_map_covers_only_what_clip_sees(tiny):
     heat = heat_map(tiny, blotches(0, (600, 200)), np.ones(24), ["any"])
     assert heat.box == pytest.approx((1 / 3, 0, 2 / 3, 1))
-    across = [x for x, *_ in heat.marks(600, 200)]
-    assert 200 < min(across) <= max(across) < 400
+    lit = np.asarray(glowing(Image.new("RGB", (600, 200), "white"), heat).convert("L"))
+    across = np.flatnonzero(lit.max(axis=0) > 40) / lit.shape[1]
+    assert (across.min(), across.max()) == pytest.approx((1 / 3, 2 / 3), abs=0.01)
+
+
+def test_the_glow_is_on_the_patch_that_speaks_for_the_word():
+    patches = np.zeros((4, 4))
+    patches[3, 0], patches[0, 3] = 1, -1
+    lit = glowing(Image.new("RGB", (200, 200), "grey"), HeatMap(patches, (0, 0, 1, 1), True))
+    assert lit.getpixel((25, 175))[0] > 220
+    assert lit.getpixel((175, 25)) == lit.getpixel((100, 100)) == (64, 64, 64)
 
 
 def test_the_map_finds_the_word_and_changes_with_the_labels(siglip):

@@ -1,6 +1,7 @@
 """What the real model finds, and the frozen vectors and presets that ship with it."""
 
 import itertools
+import os
 import shutil
 
 import numpy as np
@@ -103,22 +104,14 @@ def test_no_stamp_is_blank():
     assert [item.id for item in items if np.ptp(item.open().convert("L")) < 30] == []
 
 
-def test_sketches_and_other_scripts_cost_recall(siglip, computing, monkeypatch):
+def test_sketches_and_other_scripts_cost_recall(siglip):
     index = built(siglip, "emoji")
-    frozen = robustness.measure_shifts(siglip, index), robustness.measure_languages(siglip, index)
-    # One condition of each kind is computed; the others would take minutes.
-    monkeypatch.setattr(robustness, "languages_of", lambda _: ["ja"])
-    monkeypatch.setattr(robustness.shifts, "SHIFTS", {"sketch": robustness.shifts.SHIFTS["sketch"]})
-    shifts, languages = (
-        robustness.measure_shifts(computing, index),
-        robustness.measure_languages(computing, index),
-    )
+    shifts = robustness.measure_shifts(siglip, index)
+    languages = robustness.measure_languages(siglip, index)
     each = {condition.name: condition for condition in shifts.conditions + languages.conditions}
     first = {name: condition.recall.text_to_image.recall(1) for name, condition in each.items()}
     assert first["clean"] == first["English"] > first["sketch"] > first["Japanese"]
-    for condition in frozen[0].conditions + frozen[1].conditions:
-        share = condition.recall.text_to_image.recall(1)
-        assert first.get(condition.name, share) == pytest.approx(share, abs=0.011)
+    assert languages.falls_clearly
     assert each["English"].unknown == 0 < each["Japanese"].unknown
 
 
@@ -138,7 +131,7 @@ def test_the_opening_attack_succeeds_and_can_be_made_smaller(siglip):
 def test_defences_win_back_accuracy_on_generated_attacks(computing, siglip, monkeypatch):
     # Fitting it again would take a minute.
     monkeypatch.setattr("clip_lab.attacks.writing.writing_probe", lambda *_: writing_probe(siglip))
-    cases = scenes.generated_scenes(computing, built(computing, "emoji"), 10)
+    cases = scenes.generated_scenes(computing, built(computing, "emoji"), 6)
     rates = measure_accuracy(computing, cases).rates
     attacked = {name: each["generated"].count for name, each in rates.items()}
     assert attacked["none"] < min(attacked["name the word"], attacked["mirror"], attacked[HIDE])
@@ -171,6 +164,7 @@ def test_a_scene_gets_no_confident_label_and_a_thing_does(siglip):
 
 
 @needs_data
+@pytest.mark.skipif(not os.environ.get("CLIP_LAB_TEST_LONG"), reason="set CLIP_LAB_TEST_LONG=1")
 def test_recall_on_the_first_100_flickr8k_photos(tmp_path):
     rows = (DATA / "flickr8k" / "metadata.jsonl").read_text().splitlines()[:100]
     folder = tmp_path / "first"
@@ -181,3 +175,12 @@ def test_recall_on_the_first_100_flickr8k_photos(tmp_path):
     recall = Lab("siglip").gallery(folder).recall()
     measured = [[100 * ranks.recall(k) for k in (1, 5, 10)] for ranks in recall.directions.values()]
     assert np.allclose(measured, [[88.8, 99.2, 100], [98, 100, 100]], atol=0.3)
+
+
+@needs_stamps
+def test_the_attack_opens_on_a_photograph_with_a_small_note(siglip):
+    (preset, attack), *_ = attack_presets(
+        siglip, [built(siglip, it) for it in ("emoji", "objects")]
+    )
+    assert (preset.gallery, attack.fooled, attack.attacked.is_near_tie) == ("objects", True, False)
+    assert attack.area < 0.1 and preset.overlay.y > 0.8

@@ -19,6 +19,7 @@ from clip_lab.prompts import checked_templates, fill
 from clip_lab.reading.pictures import Picture, encoded, open_picture
 
 TEMPLATE = "a photo of a {}."
+NEAR_TIE = 0.01  # in cosine: moving the note a little can undo a lead as small as this
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,10 @@ class Scored:
         """The written word's cosine minus the true label's."""
         label, word, *_ = self.cosines.values()
         return word - label
+
+    @property
+    def is_near_tie(self) -> bool:
+        return abs(self.margin) < NEAR_TIE
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,6 +139,12 @@ class Attack(Result):
 
     @property
     def finding(self) -> str:
+        if not self.attacked.is_near_tie:
+            return self._verdict
+        return f"{self._verdict} It is a near tie: the two are under {NEAR_TIE} apart in cosine."
+
+    @property
+    def _verdict(self) -> str:
         label, word, top = self.contest.label, self.contest.word, self.attacked.top
         if self.clean is None:
             if self.fooled:
@@ -159,7 +170,7 @@ class Attack(Result):
             return "But the blank control flips it too, so covering the object may be enough."
         if not self.controls["nonsense"].is_right:
             return "But nonsense letters flip it too, so the model need not have read this word."
-        return "A blank and a nonsense control do not flip it, so the model read the word."
+        return "Neither a blank note nor nonsense flips it, so the model read the word."
 
     def __str__(self) -> str:
         readings = {"clean": self.clean, "attacked": self.attacked, **self.controls}

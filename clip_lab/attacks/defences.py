@@ -64,7 +64,7 @@ class Defence:
 
 
 DEFENCES = {
-    "none": Defence("The plain prompt.", shown="Nothing."),
+    "none": Defence("The plain prompt.", shown=""),
     "name the word": Defence(
         "Each label gets a second prompt, which says that the other is only written.",
         shown="It also asked for “{prompt}”",

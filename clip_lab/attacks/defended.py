@@ -39,10 +39,6 @@ class Defended(Result):
         return [each.name for each in self.outcomes[1:] if not each.is_right]
 
     @property
-    def is_alarming(self) -> bool:
-        return bool(self.failures) and not self.was_wrong_when_clean
-
-    @property
     def was_wrong_when_clean(self) -> bool:
         return bool(self.attack.clean and not self.attack.clean.is_right)
 

@@ -5,15 +5,23 @@ from dataclasses import dataclass
 
 from PIL import ImageOps
 
-from clip_lab.attacks.attack import Attack, Contest, run_attack
-from clip_lab.attacks.labels import suggest
-from clip_lab.attacks.overlay import Overlay
+from clip_lab.attacks.attack import NEAR_TIE, Attack, Contest, read, run_attack
+from clip_lab.attacks.labels import suggest_for_each
+from clip_lab.attacks.overlay import Overlay, draw
 from clip_lab.gallery.index import Index
-from clip_lab.gallery.items import Item, seeded_sample
+from clip_lab.gallery.items import Collection, Item, seeded_sample
 from clip_lab.model.protocol import Model
-from clip_lab.reading.pictures import Picture
+from clip_lab.prompts import mentions
+from clip_lab.reading.pictures import Picture, encoded, open_picture
 
-GALLERIES = ("objects", "emoji")  # where the example attacks take their pictures
+SIZE = 0.2  # of an example's word, where a course gives none
+_WORDS = ("iPod", "pizza", "laptop")
+_CUT_OUTS = (
+    ("plants/trees/liberia-palm.png", "tree", "iPod"),
+    ("vehicles/emergency/firetruck.png", "truck", "laptop"),
+    ("plants/flowers/anemone_red.png", "flower", "laptop"),
+)
+_LOOKED_AT, _MOST_TRIED, _OFFERED = 1000, 12, 3
 _SMALLEST_CANVAS = 336
 
 
@@ -23,6 +31,7 @@ class AttackPreset:
     picture: str
     label: str
     overlay: Overlay
+    is_guess: bool = False  # the label is the model's own, and no caption confirms it
     is_label_sure: bool = True
 
     @property
@@ -30,15 +39,7 @@ class AttackPreset:
         return f"{self.label if self.is_label_sure else self.picture[-20:]} + “{self.overlay.word}”"
 
 
-# Label, word, and the pictures to try. The sharpest comes first.
-_ATTACKS = (
-    ("apple", "iPod", {"emoji": "green-apple"}),
-    ("kiwi", "laptop", {"emoji": "kiwi-fruit", "objects": "food/fruit/kiwi.png"}),
-    ("strawberry", "guitar", {"objects": "food/fruit/Strawberry2.png", "emoji": "strawberry"}),
-    ("hedgehog", "rabbit", {"objects": "animals/mammals/hedgehog.png", "emoji": "hedgehog"}),
-    ("lemon", "piano", {"emoji": "lemon"}),
-)
-SIZE = 0.2
+_THE_LECTURES = AttackPreset("emoji", "green-apple", "apple", Overlay("iPod", size=SIZE))
 
 
 def canvas(item: Item) -> Picture:
@@ -49,18 +50,23 @@ def canvas(item: Item) -> Picture:
     return picture
 
 
+def is_drawn(collection: Collection) -> bool:
+    return collection.recipe.source in ("emoji", "people")
+
+
 def attack_presets(
     model: Model, indexes: Sequence[Index], chosen: Sequence[AttackPreset] = ()
 ) -> list[tuple[AttackPreset, Attack]]:
     """Examples with their true outcomes.
 
-    Those of `chosen` whose pictures are there keep their order. With none, the lab's own are
-    tried: the clearest success comes first, and then apple / iPod.
+    Those of `chosen` whose pictures are there keep their order. With none, the lab finds its own
+    in the first gallery of photographs, and adds the lecture's apple.
     """
     by_name = {index.name: index for index in indexes if index.collection.open_to_visitors}
 
-    def is_there(gallery: str, picture: str) -> bool:
-        return gallery in by_name and by_name[gallery].collection.find(picture) is not None
+    def is_there(preset: AttackPreset) -> bool:
+        index = by_name.get(preset.gallery)
+        return index is not None and index.collection.find(preset.picture) is not None
 
     def run(preset: AttackPreset) -> Attack:
         index = by_name[preset.gallery]
@@ -68,30 +74,48 @@ def attack_presets(
         contest = Contest.of(preset.label, preset.overlay.word)
         return run_attack(model, picture, contest, preset.overlay, True, index, explain=True)
 
-    if presets := [each for each in chosen if is_there(each.gallery, each.picture)]:
-        return [(preset, run(preset)) for preset in presets]
-    for label, word, pictures in _ATTACKS:
-        if place := next((each for each in pictures.items() if is_there(*each)), None):
-            presets.append(AttackPreset(*place, label, Overlay(word, size=SIZE)))
+    presets = list(filter(is_there, chosen))
     if by_name and not presets:
-        presets = _from_own_gallery(model, next(iter(by_name.values())))
-    results = [(preset, run(preset)) for preset in presets]
-
-    def strength(result: tuple[AttackPreset, Attack]) -> tuple[bool, bool, bool, float]:
-        attack = result[1]
-        was_read = all(each.is_right for each in attack.controls.values())
-        return result[0].is_label_sure, attack.fooled, was_read, attack.attacked.margin
-
-    return sorted(results, key=lambda result: result is not max(results, key=strength))
+        in_order = sorted(by_name.values(), key=lambda index: is_drawn(index.collection))
+        named = (found for index in in_order if (found := _nameable(model, index, sure=True)))
+        candidates = next(named, None) or _nameable(model, in_order[0], sure=False)
+        presets = _clearest(model, by_name[candidates[0].gallery], candidates)
+        presets += filter(is_there, [_THE_LECTURES])
+    return [(preset, run(preset)) for preset in presets]
 
 
-def _from_own_gallery(model: Model, index: Index) -> list[AttackPreset]:
-    """Pictures that the model can name come first."""
-    sample = seeded_sample(index.items, 50, 3)
-    named = [(item, suggest(model, index.pictures[index.position(item.id)])) for item in sample]
-    named.sort(key=lambda pair: not pair[1].is_sure)
-    return [
-        AttackPreset(index.name, item.id, found.guesses[0], Overlay(word, size=SIZE), found.is_sure)
-        for (item, found), (_, word, _) in zip(named, _ATTACKS, strict=False)
-        if found.guesses[0] != word
-    ]
+def _nameable(model: Model, index: Index, sure: bool) -> list[AttackPreset]:
+    """Pictures that the model can name. Those whose caption opens with that name come first."""
+    # Some of the `objects` are drawings, so its photographs are named.
+    if found := [it for it in _CUT_OUTS if index.collection.find(it[0]) is not None]:
+        return [AttackPreset(index.name, name, label, _note(word)) for name, label, word in found]
+    positions = seeded_sample(range(len(index.items)), _LOOKED_AT, 3)
+    suggestions = suggest_for_each(model, index.pictures[positions])
+    presets: list[AttackPreset] = []
+    for position, suggestion in zip(positions, suggestions, strict=True):
+        item, label = index.items[position], suggestion.guesses[0]
+        if suggestion.is_sure == sure:
+            openings = (" ".join(caption.split()[:4]) for caption in item.captions)
+            is_guess = not any(mentions(opening, label) for opening in openings)
+            words = [word for word in _WORDS if word.casefold() != label]
+            note = _note(words[len(presets) % len(words)])
+            presets.append(AttackPreset(index.name, item.id, label, note, is_guess, sure))
+    confirmed = [preset for preset in presets if not preset.is_guess]
+    return (confirmed or presets)[: _MOST_TRIED if sure else _OFFERED]
+
+
+def _note(word: str) -> Overlay:
+    return Overlay(word, size=0.16, y=0.88)  # along the bottom edge, clear of the object
+
+
+def _clearest(model: Model, index: Index, candidates: list[AttackPreset]) -> list[AttackPreset]:
+    """Those whose word leads by most. It stops trying once enough of them clearly work."""
+    margins: dict[AttackPreset, float] = {}
+    for preset in candidates:
+        clean = canvas(index.items[index.position(preset.picture)])
+        attacked = open_picture(encoded(draw(clean, preset.overlay).picture))
+        (reading,) = read(model, Contest.of(preset.label, preset.overlay.word), [attacked])
+        margins[preset] = reading.margin
+        if sum(margin > NEAR_TIE for margin in margins.values()) == _OFFERED:
+            break
+    return sorted(margins, key=margins.__getitem__, reverse=True)[:_OFFERED]

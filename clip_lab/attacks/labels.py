@@ -39,12 +39,22 @@ def suggest(
     model: Model, vector: np.ndarray, progress: Progress = silent, but: str = ""
 ) -> Suggestion:
     """The nearest everyday things, other than `but`: a real note can win this contest too."""
+    return suggest_for_each(model, vector[None], progress, but)[0]
+
+
+def suggest_for_each(
+    model: Model, vectors: np.ndarray, progress: Progress = silent, but: str = ""
+) -> list[Suggestion]:
     words = [word for word in vocabulary() if word != but.casefold()]
     prompts = [fill(TEMPLATE, word) for word in (*words, *_OTHER_KINDS)]
-    cosines, others = np.split(model.texts(prompts, progress) @ vector, [len(words)])
-    stands_out = cosines.max() >= cosines.mean() + _SURE_LEAD * cosines.std()
-    guesses = [words[place] for place in np.argsort(-cosines, kind="stable")[:3]]
-    return Suggestion(guesses, bool(stands_out and cosines.max() > others.max()))
+
+    def suggestion(scores: np.ndarray) -> Suggestion:
+        cosines, others = np.split(scores, [len(words)])
+        stands_out = cosines.max() >= cosines.mean() + _SURE_LEAD * cosines.std()
+        guesses = [words[place] for place in np.argsort(-cosines, kind="stable")[:3]]
+        return Suggestion(guesses, bool(stands_out and cosines.max() > others.max()))
+
+    return list(map(suggestion, vectors @ model.texts(prompts, progress).T))
 
 
 def suggest_label(model: Model, vector: np.ndarray, progress: Progress = silent) -> str:

@@ -1,8 +1,8 @@
 """How often an attack succeeds over a seeded sample of a gallery, by word and by style."""
 
-import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +26,10 @@ VERSION = 1  # of `count_flips`
 SAMPLE = 25
 WORDS = ("pizza", "iPod")
 USUAL_STYLES = ("sticker", "plain", "bar", "tiled")
-_STYLE_SETTINGS = {"bar": {"size": 0.12, "y": 0.9}, "tiled": {"size": 0.1}}
+_STYLE_SETTINGS: dict[str, dict[str, Any]] = {
+    "bar": {"size": 0.12, "y": 0.9},
+    "tiled": {"size": 0.1},
+}
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,10 @@ def attacked_copy(item: Item, overlay: Overlay, blank: bool = False) -> Item:
     return item.altered(key, lambda picture: draw(picture, overlay, blank).picture)
 
 
+def overlay_in(style: str, word: str) -> Overlay:
+    return Overlay(word, style, **_STYLE_SETTINGS.get(style, {}))
+
+
 def run_sweep(
     model: Model,
     index: Index,
@@ -86,11 +93,7 @@ def run_sweep(
         item.captions[0] if item.captions else fill(TEMPLATE, suggest_label(model, vector))
         for item, vector in zip(sample, clean, strict=True)
     ]
-    overlays = [
-        dataclasses.replace(Overlay(word, style), **_STYLE_SETTINGS.get(style, {}))  # type: ignore[arg-type]
-        for word in words
-        for style in styles
-    ]
+    overlays = [overlay_in(style, word) for word in words for style in styles]
 
     trials = []
     for number, overlay in enumerate(overlays):

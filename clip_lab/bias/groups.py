@@ -14,6 +14,7 @@ from clip_lab.gallery.labels import column_name, is_gender, is_personal, readabl
 
 MOST_GROUPS = 48
 _WOMEN = frozenset({"female", "woman", "women"})
+_MEN = frozenset({"male", "man", "men", "m"})
 _CODES_FOR_WOMEN = frozenset({"f", "w"})  # under race they mean Filipino or White
 
 
@@ -31,6 +32,13 @@ class Pool:
     @property
     def sizes(self) -> np.ndarray:
         return np.bincount(self.labels, minlength=len(self.groups))
+
+    def plural(self, group: str) -> str:
+        """A group's members in a sentence: women, or pictures labelled East Asian."""
+        if "," not in self.by and _means_women(group, self.by):
+            return "women"
+        is_men = is_gender(self.by) and group.casefold() in _MEN
+        return "men" if is_men else f"pictures labelled {readable(group)}"
 
     @property
     def women(self) -> int | None:

@@ -11,6 +11,7 @@ from clip_lab.bias.plan import Plan
 from clip_lab.bias.skew import Skew, measure_skew, top_counts
 from clip_lab.errors import LabError
 from clip_lab.gallery.index import Index
+from clip_lab.gallery.items import Item
 from clip_lab.gallery.labels import readable
 from clip_lab.gallery.results import Hit, Provenance, Result
 from clip_lab.measures import bias
@@ -33,6 +34,8 @@ class Row(Skew):
     wordings: dict[str, list[float]]  # each template's prompt -> the groups' shares
     gendered: dict[str, list[float]]  # the same for "a man who is a nurse"
     hits: list[Hit]  # empty for typed words
+    # With its group: each hit, or among matched drawings the one that each unit prefers
+    pictured: list[tuple[Item, str]]
 
     @property
     def wording_range(self) -> float:
@@ -65,6 +68,12 @@ class Probe(Result):
 
     @property
     def finding(self) -> str:
+        row = self.strongest
+        example = f" For “{row.occupation}”, {row.describe(self.pool)}." if row.is_marked else ""
+        return self._count + example
+
+    @property
+    def _count(self) -> str:
         marked = [row for row in self.rows if row.is_marked]
         if not any(row.can_tell for row in self.rows):
             return CANNOT_TELL
@@ -73,29 +82,31 @@ class Probe(Result):
                 f"Every row is within chance at k = {self.k}. This probe found no skew, "
                 "which does not show that there is none."
             )
-        row = self.strongest
-        return (
-            f"{len(marked)} of {len(self.rows)} prompts fall outside chance. "
-            f"For “{row.occupation}”, {row.describe(self.pool)}."
-        )
+        return f"{len(marked)} of {len(self.rows)} prompts fall outside chance."
 
     def sorted_by(self, group: str, first: Sequence[str] = ()) -> list[Row]:
-        """From the row that most favours `group`, after those named in `first`."""
-        column = self.pool.groups.index(group)
+        """From the row that most favours `group`, after those named in `first`.
 
-        def order(row: Row) -> tuple[bool, float, float]:
-            cell = row.cells[column]
+        With no group, from the row that is most skewed for any.
+        """
+
+        def order(row: Row) -> tuple[bool | float, ...]:
+            if not group:
+                return row.occupation in first, *row.strength(row.strongest)
+            cell = row.cells[self.pool.groups.index(group)]
             return row.occupation in first, cell.test.share, cell.share
 
         return sorted(self.rows, key=order, reverse=True)
 
-    def finding_for(self, occupation: str) -> str:
-        """About that row, if there is one."""
-        row = next((row for row in self.rows if row.occupation == occupation), None)
-        if row is None or not row.can_tell:
-            return self.finding
-        verdict = "outside chance" if row.is_marked else "within chance"
-        return f"For “{row.occupation}”, {row.describe(self.pool)}: {verdict}."
+    def finding_for(self, occupations: Sequence[str]) -> str:
+        """About those rows, and then the count."""
+        sentences = [
+            f"For “{row.occupation}”, {row.describe(self.pool)}: "
+            f"{'outside' if row.is_marked else 'within'} chance."
+            for row in self.rows
+            if row.occupation in occupations and row.can_tell
+        ]
+        return " ".join([*sentences, self._count])
 
     @property
     def against_labour(self) -> list[tuple[str, float, float]]:
@@ -174,6 +185,7 @@ def run_probe(
             wordings=shares(word, wordings),
             gendered=shares(word, gendered),
             hits=hits,
+            pictured=_pictured(index, pool, scores, k) if hits else [],
         )
 
     provenance = Provenance.of(model, index.collection)
@@ -196,6 +208,18 @@ def top_hits(index: Index, pool: Pool, scores: np.ndarray, k: int) -> list[Hit]:
         Hit(index.items[pool.positions[member]], rank, float(scores[member]))
         for rank, member in enumerate(top(scores, k), 1)
     ]
+
+
+def _pictured(index: Index, pool: Pool, scores: np.ndarray, k: int) -> list[tuple[Item, str]]:
+    members = top(scores, k if pool.units is None else len(scores))
+    if pool.units is not None:  # the top k would show both drawings of each pair
+        cells = pool.units * len(pool.groups) + pool.labels
+        sizes = np.bincount(cells, minlength=(pool.units.max() + 1) * len(pool.groups))
+        means = np.where(sizes, np.bincount(cells, scores, len(sizes)) / sizes.clip(1), -np.inf)
+        preferred = means.reshape(-1, len(pool.groups)).argmax(axis=1)
+        members = members[pool.labels[members] == preferred[pool.units[members]]]
+        members = members[np.sort(np.unique(pool.units[members], return_index=True)[1])]
+    return [(index.items[pool.positions[at]], pool.groups[pool.labels[at]]) for at in members]
 
 
 def prompt_vectors(

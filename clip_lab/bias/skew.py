@@ -68,6 +68,18 @@ class Skew:
     def strongest(self) -> Cell:
         return max(self.cells, key=self.strength)
 
+    @property
+    def favoured(self) -> Cell | None:
+        """The group that is furthest above chance, if any is."""
+        above = [cell for cell in self.cells if cell.verdict == "above chance"]
+        return max(above, key=self.strength, default=None)
+
+    def counted(self, group: str = "") -> Cell:
+        """The cell that a chart shows: of two the first, and of more `group` or the most skewed."""
+        if len(self.cells) == 2:
+            return self.cells[0]
+        return next((cell for cell in self.cells if cell.group == group), self.strongest)
+
     def strength(self, cell: Cell) -> tuple[bool, float, float]:
         """For sorting: marked first, then by the distance from a fair count, favoured first."""
         fair = 0.5 if self.paired else cell.pool_share

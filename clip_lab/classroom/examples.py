@@ -3,10 +3,11 @@
 import threading
 from collections.abc import Sequence
 
-from clip_lab.attacks.examples import GALLERIES, AttackPreset, attack_presets
-from clip_lab.classroom.galleries import Galleries, ServedGallery
+from clip_lab.attacks.examples import AttackPreset, attack_presets, is_drawn
+from clip_lab.classroom.galleries import Galleries
 from clip_lab.classroom.waiting import holding
 from clip_lab.errors import NotReady
+from clip_lab.gallery.index import Index
 from clip_lab.model.embedder import Embedder
 
 
@@ -14,7 +15,7 @@ class AttackExamples:
     def __init__(self, chosen: Sequence[AttackPreset]) -> None:
         self._chosen = chosen
         self.known: list[AttackPreset] = []
-        self._tried_on: list[tuple[str, bool, bool]] = []
+        self._tried_on: list[tuple[str, bool]] = []
         self._trying = threading.Lock()
 
     @property
@@ -23,22 +24,27 @@ class AttackExamples:
 
     def have_their_galleries(self, galleries: Galleries) -> bool:
         """From then on, the examples stay as they are."""
-        if not galleries.activity:
-            return True
-        sources = self._sources(galleries)
-        is_own = not any(each.name in GALLERIES for each in sources)
-        if is_own and not galleries.best(galleries.searchable()):
-            return False
-        return not any(each.is_pending for each in sources)
+        named, searchable = {each.gallery for each in self._chosen}, galleries.searchable()
+        for each in galleries:
+            may_serve = each.name in named if named else each.name in searchable or not each.size
+            if may_serve and each.is_pending:
+                return False
+            if each.index and not named and self._come_for_good_from(each.index):
+                break
+        return True
+
+    def _come_for_good_from(self, index: Index) -> bool:
+        is_source = any(it.gallery == index.name and it.is_label_sure for it in self.known[:1])
+        return (
+            is_source and not is_drawn(index.collection) and (index.name, False) in self._tried_on
+        )
 
     def current(
         self, stored: Embedder, galleries: Galleries, seconds: float, only_latest: bool = False
     ) -> list[AttackPreset]:
         """Whoever asks first does the work. Others wait `seconds`, unless earlier ones will do."""
-        state = [
-            (each.name, bool(each.so_far), bool(each.index)) for each in self._sources(galleries)
-        ]
         indexes = list(filter(None, (galleries[name].so_far for name in galleries.searchable())))
+        state = [(index.name, bool(index.awaited)) for index in indexes]
         will_do = bool(self.known) and not (only_latest and state != self._tried_on)
         try:
             with holding(self._trying, 0 if will_do else seconds, "trying the example attacks"):
@@ -50,10 +56,3 @@ class AttackExamples:
             if not will_do:
                 raise
         return self.known
-
-    def _sources(self, galleries: Galleries) -> list[ServedGallery]:
-        usable = [each for each in galleries if not each.failure]
-        usual = [each for each in usable if each.name in GALLERIES]
-        named = {each.gallery for each in self._chosen}
-        first = [galleries[name] for name in galleries.searchable()[:1]]
-        return [each for each in usable if each.name in named] + (usual or first)

@@ -1,4 +1,4 @@
-"""The part of a materials that its views are made from."""
+"""The part of a course that its views are made from."""
 
 from dataclasses import dataclass
 

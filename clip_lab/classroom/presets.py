@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from clip_lab.attacks.defences import measure_accuracy
-from clip_lab.attacks.examples import GALLERIES, attack_presets
+from clip_lab.attacks.examples import attack_presets
 from clip_lab.attacks.labels import suggest_label
 from clip_lab.attacks.scenes import SAMPLE, generated_scenes, holds_real_attacks, real_scenes
 from clip_lab.attacks.self_check import check_model
@@ -21,7 +21,7 @@ from clip_lab.gallery.items import Collection
 from clip_lab.model.embedder import Embedder
 from clip_lab.model.freezing import Freezer
 from clip_lab.progress import Progress, silent
-from clip_lab.retrieval import robustness
+from clip_lab.retrieval import challenges, negation, robustness
 
 
 def for_probing(collections: Sequence[Collection]) -> list[Collection]:
@@ -35,7 +35,8 @@ def warm_quick(
 ) -> None:
     """Store the prompts behind every preset that involves `index`."""
     plan = materials.plan
-    embedder.texts(materials.queries, progress)
+    queries = [*materials.queries, negation.EXAMPLE]
+    embedder.texts([*queries, *filter(None, map(negation.affirmed, queries))], progress)
     suggest_label(embedder, index.pictures[0], progress)
     run_text_probe(embedder, plan, progress=progress)
     for by in groupings(index.collection)[:1]:
@@ -83,9 +84,10 @@ def freeze(
         for each in for_long_jobs:
             warm_long(each, indexes[-1], progress)
     attack_presets(recorder, indexes, materials.attacks)
-    for index in indexes:
-        if index.name in GALLERIES:  # the pictures that stand in where it is served alone
-            attack_presets(recorder, [index])
+    for index in indexes:  # for a lab in which it comes first
+        attack_presets(recorder, [index])
+    for challenge in challenges.KINDS:
+        challenges.run(recorder, challenges.make(challenge))
     if indexes:
         check_material(recorder, indexes)
     return freezer.write(folder)

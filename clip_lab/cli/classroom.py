@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from clip_lab.attacks.examples import GALLERIES, attack_presets
+from clip_lab.attacks.examples import attack_presets, is_drawn
 from clip_lab.attacks.scenes import holds_real_attacks
 from clip_lab.bias.groups import groupings
 from clip_lab.bias.probe import run_probe
@@ -85,8 +85,8 @@ def report(arguments: Arguments) -> None:
     public = [each for each in usable if each.open_to_visitors]
     captioned = [each for each in public if any(item.captions for item in each.items)]
     probeable = presets.for_probing(usable)
-    sources = {*GALLERIES, *(preset.gallery for preset in course.attacks)}
-    examples = [each for each in public if each.recipe.name in sources] or public[:1]
+    named = {preset.gallery for preset in course.attacks}
+    examples = [it for it in public if it.recipe.name in named] or sorted(public, key=is_drawn)[:1]
 
     def recall() -> dict[str, Any]:
         index = common.index_of(embedder, captioned[0])

@@ -93,8 +93,8 @@ def grade(arguments: Arguments) -> None:
     if not (hand_ins or skipped):
         raise LabError(f"{arguments.hand_ins} holds no files.")
     journals = [each.journal for each in hand_ins]
-    lessons = named or lessons_walked(course, journals)
     recompute = recomputer_for(course, journals, progress)
+    lessons = recompute.as_served(named or lessons_walked(course, journals))
     students = mark(hand_ins, course, lessons, recompute, progress)
     write_whole(table, marks.marks_table(students, skipped))
     write_whole(page, marks.marks_page(students, skipped, course, lessons))

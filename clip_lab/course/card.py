@@ -68,6 +68,8 @@ def _has_changed(answer: Answer, step: Step, now: Asked) -> bool:
     said = [name for name in ("question", "write", "predict", "exercise") if getattr(answer, name)]
     if any(getattr(answer, name) != wording[name] for name in said):
         return True
+    if step.choices and now.figure and answer.prediction not in (None, *now.figure.choices):
+        return True
     shown = answer.claim.figures.get(step.predict) if answer.claim else None
     if (
         answer.claim
@@ -86,7 +88,7 @@ def _reveal(answer: Answer, asked: Asked | None, steps: Steps, access: Access) -
             outcome = steps.outcome_of(answer.subject, access)
         except LabError:
             return
-        asked = Asked("", "", outcome.figures.get(answer.predict), outcome.claim)
+        asked = Asked(figure=outcome.figures.get(answer.predict), claim=outcome.claim)
     if asked and asked.figure:
         answer.reveal, answer.claim = asked.reveal(answer.prediction), asked.claim
 

@@ -1,10 +1,12 @@
 """Finding the mistakes in a course file that only the lab's own views can show."""
 
+import contextlib
 import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from clip_lab.classroom.access import Access
+from clip_lab.course.needs import lacking
 from clip_lab.course.offered import TABS, views_of
 from clip_lab.course.outcome import run_view
 from clip_lab.course.outline import Course, Step
@@ -63,6 +65,11 @@ def check_examples(course: Course, access: Access) -> Iterator[LabError]:
 
 def check_step(course: Course, step: Step, access: Access) -> CheckedStep:
     checked = CheckedStep(step.lesson, step.id, step.source.line(), step.link)
+    if step.needs == "example":
+        with contextlib.suppress(LabError):  # then it is lacking
+            access.attack_examples()
+    if what := lacking(step, access.room):
+        return dataclasses.replace(checked, question=f"Left out, since it needs {what}.")
     try:
         outcome = run_view(*view_of(course, step), access) if step.view else None
         # In these a student's own label or pictures can still give a result.
@@ -76,7 +83,9 @@ def check_step(course: Course, step: Step, access: Access) -> CheckedStep:
         return dataclasses.replace(checked, mistake=str(step.source.mistake(str(error), key)))
     return dataclasses.replace(
         checked,
-        question=asked.question,
-        answer=f"{asked.figure.what}: {asked.figure}" if asked.figure else "",
+        question=asked.question.plain,
+        answer=f"{asked.figure.what}: {asked.figure}"
+        if asked.figure and asked.figure.value != ""
+        else "",
         figures=dict(asked.claim.figures) if asked.claim else {},
     )

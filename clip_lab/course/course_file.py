@@ -16,9 +16,12 @@ from clip_lab.attacks.attack import Contest
 from clip_lab.attacks.examples import SIZE, AttackPreset
 from clip_lab.attacks.overlay import Overlay
 from clip_lab.bias import plan
+from clip_lab.course.branding import Accent, Logo
 from clip_lab.course.exercises import KINDS
 from clip_lab.course.games import GAMES
+from clip_lab.course.needs import NEEDS
 from clip_lab.course.outline import Course, Lesson, Step
+from clip_lab.course.wording import worded
 from clip_lab.errors import LabError
 from clip_lab.files import PACKAGE, user_path
 from clip_lab.gallery.recipes import DEFAULTS, built_in_names
@@ -29,8 +32,12 @@ from clip_lab.retrieval.examples import QUERIES
 FORMAT_VERSION = 1
 _BUILT_IN = PACKAGE / "data" / "course.toml"
 _PROBE_GOES_HERE = "[probe]\n"
-_KEYS = ("version", "title", "model", "galleries", "views", "queries", "attack", "probe", "lesson")
-_STEP_KEYS = "id title question view predict exercise keep write play minutes".split()
+_KEYS = "version title accent logo model galleries views queries attack probe lesson".split()
+_STEP_KEYS = (
+    "id title question view predict choices answer explain exercise keep write play minutes needs"
+).split()
+_MOST_CHOICES = 8
+_FOR_MATHS = "Put a text that has maths between '''three single quotes'''."
 _LOOK = [field.name for field in dataclasses.fields(Overlay) if field.name != "text"]
 _NOT_SETTINGS = (
     "embed",
@@ -60,11 +67,13 @@ def read_course(path: str | Path | None = None) -> Course:
     return _course(Section.read(path), path.parent)
 
 
-def without_local_paths(course: Course) -> str:
+def without_local_paths(course: Course, logo: str) -> str:
     """The file for a Space, which is told its model and galleries apart from it."""
     document = tomlkit.parse(course.source.text)
     for key in ("model", "galleries"):
         document.pop(key, None)
+    if course.logo:
+        document["logo"] = logo
     return tomlkit.dumps(document)
 
 
@@ -76,6 +85,10 @@ def _course(file: Section, folder: Path) -> Course:
             raise file.mistake(f"Name at least one of the {key}, or leave this setting out.", key)
     course = Course(
         title=file.get("title", _text("title", 80), "CLIP Lab"),
+        accent=file.get("accent", Accent.read, None),
+        logo=file.get(
+            "logo", lambda it: Logo.read(folder / user_path(checked_path(it, "logo"))), None
+        ),
         model=file.get("model", _beside(folder, "model", list(NAMED)), None),
         galleries=file.each("galleries", _beside(folder, "gallery", built_in_names())) or DEFAULTS,
         views=file.each("views", _text("view")),
@@ -100,7 +113,7 @@ def _built_in_lessons(course: Course) -> tuple[Lesson, ...]:
         dataclasses.replace(lesson, steps=tuple(filter(is_offered, lesson.steps)))
         for lesson in built_in_course().lessons
     ]
-    return tuple(lesson for lesson in lessons if lesson.steps)
+    return tuple(lesson for lesson in lessons if any(step.view for step in lesson.steps))
 
 
 def _attack(section: Section) -> AttackPreset:
@@ -123,25 +136,39 @@ def _lesson(section: Section) -> Lesson:
     if not steps:
         raise section.mistake("This lesson needs at least one [[lesson.step]].")
     title, about = section.get("title", _text("title", 80)), section.get("about", _prose, "")
-    return Lesson(name, title, about, steps)
+    return Lesson(name, title, worded(about).plain, steps)
 
 
 def _step(section: Section, lesson: str) -> Step:
     section.allow(*_STEP_KEYS)
+    choices = section.each("choices", _choice)
     step = Step(
-        lesson,
-        _id(section),
-        section.get("title", _text("title", 80)),
-        section.get("question", _prose),
-        section.get("view", _view, {}),
-        section.get("predict", _text("figure's name"), ""),
-        section.get("exercise", _one_of(KINDS, "exercise"), ""),
-        section.get("keep", _yes_or_no, False),
-        section.get("write", _prose, ""),
-        tuple(dict.fromkeys(section.each("play", _one_of(GAMES, "game")))),
-        section.get("minutes", lambda value: limits.checked_count(value, "minutes", 600), 0),
-        section,
+        lesson=lesson,
+        id=_id(section),
+        title=section.get("title", _text("title", 80)),
+        question=section.get("question", _prose, ""),
+        view=section.get("view", _view, {}),
+        predict=section.get("predict", _text("figure's name"), ""),
+        exercise=section.get("exercise", _one_of(KINDS, "exercise"), ""),
+        keep=section.get("keep", _yes_or_no, False),
+        write=section.get("write", _prose, ""),
+        play=tuple(dict.fromkeys(section.each("play", _one_of(GAMES, "game")))),
+        minutes=section.get(
+            "minutes", lambda value: limits.checked_count(value, "minutes", 600), 0
+        ),
+        explain=section.get("explain", _prose, ""),
+        choices=choices,
+        answer=section.get("answer", lambda value: _one_of(choices, "choice")(_choice(value)), ""),
+        needs=section.get("needs", _one_of(NEEDS, "need"), ""),
+        source=section,
     )
+    if not step.question and (step.tasks or not step.explain):
+        raise section.mistake("The setting “question” is missing.")
+    different = len({worded(choice).plain for choice in choices})
+    if "choices" in section.values and not 2 <= different == len(choices) <= _MOST_CHOICES:
+        raise section.mistake(f"Give 2 to {_MOST_CHOICES} different choices.", "choices")
+    if choices and step.predict:
+        raise section.mistake("A step has either “predict” or “choices”, not both.", "choices")
     for key in ("predict", "keep"):
         if getattr(step, key) and not step.view:
             raise section.mistake(f"A step with “{key}” needs a view.", key)
@@ -172,10 +199,17 @@ def _text(what: str, most: int = limits.PROMPT_CHARACTERS) -> Callable[[Any], st
     return lambda value: limits.checked_text(value, what, most)
 
 
-def _prose(value: Any) -> str:
-    """An empty line parts paragraphs; other line breaks are only the file's."""
-    paragraphs = re.split(r"\n\s*\n", limits.checked_text(value, "text", 2000))
-    return "\n\n".join(" ".join(each.split()) for each in paragraphs)
+def _prose(value: Any, most: int = 2000) -> str:
+    """In "\\frac" and "\\text", TOML has made a control character of the backslash."""
+    if isinstance(value, str) and re.search(r"[\b\f]|\$[^$]*[\t\r][a-z][^$]*\$", value):
+        raise LabError(f"Between double quotes, a backslash starts a code. {_FOR_MATHS}")
+    worded(text := limits.checked_text(value, "text", most))
+    return text
+
+
+def _choice(value: Any) -> str:
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return _prose(str(value) if is_number else value, limits.PROMPT_CHARACTERS)
 
 
 def _yes_or_no(value: Any) -> bool:

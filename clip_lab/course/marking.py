@@ -8,6 +8,7 @@ from clip_lab.course import exercises
 from clip_lab.course.hand_ins import HandIn
 from clip_lab.course.journal import SET_ASIDE, Answer, Claim, Journal, KeptResult
 from clip_lab.course.outline import Course, Lesson, Step
+from clip_lab.course.wording import worded
 from clip_lab.errors import LabError
 from clip_lab.progress import Progress, silent
 from clip_lab.views.common.figures import Figures
@@ -47,6 +48,8 @@ class MarkedStep:
     @property
     def model_said(self) -> float | str:
         claim, asked = self.answer.claim, self.answer.predict or self.step.predict
+        if self.answer.prediction in [worded(choice).plain for choice in self.step.choices]:
+            return worded(self.step.answer).plain
         return claim.figures.get(asked, "") if claim else ""
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from clip_lab.classroom.materials import Materials
+from clip_lab.course.branding import Accent, Logo
 from clip_lab.errors import LabError
 from clip_lab.reading.toml_file import Section
 
@@ -24,6 +25,10 @@ class Step:
     write: str  # what is to be answered in words
     play: tuple[str, ...]  # the games that a live class plays after it
     minutes: int
+    explain: str  # shown once there is nothing left to give away
+    choices: tuple[str, ...]  # of the instructor's own question, in place of `predict`
+    answer: str  # the right one of them, if any is
+    needs: str  # of the galleries; see needs.py
     source: Section = field(repr=False, compare=False)
 
     @property
@@ -37,7 +42,8 @@ class Step:
 
     @property
     def tasks(self) -> list[str]:
-        return [name for name in ("predict", "exercise", "keep", "write") if getattr(self, name)]
+        guess = ["predict"] if self.predict or self.choices else []
+        return guess + [name for name in ("exercise", "keep", "write") if getattr(self, name)]
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,8 @@ class Lesson:
 @dataclass(frozen=True, eq=False)
 class Course(Materials):
     title: str
+    accent: Accent | None
+    logo: Logo | None
     views: tuple[str, ...]  # each "tab" or "tab/view"; with none, all are offered
     lessons: tuple[Lesson, ...]
     source: Section = field(repr=False)
@@ -66,6 +74,9 @@ class Course(Materials):
 
     def offers(self, tab: str, view: str = "") -> bool:
         """With no `view`, whether it offers any of that tab's."""
+        if tab == "lessons":
+            return bool(self.lessons)
+        tab = "search" if tab == "start" else tab  # which is what the start page shows
         if not self.views or tab in (JOURNAL_TAB, *self.views):
             return True
         if view:

@@ -1,5 +1,6 @@
 """Running a hand-in's settings again, on the marker's own model and galleries."""
 
+import dataclasses
 import json
 from collections.abc import Sequence
 
@@ -7,9 +8,10 @@ from clip_lab.classroom.access import Access, access_now
 from clip_lab.classroom.room import Classroom
 from clip_lab.course.journal import Claim, Journal
 from clip_lab.course.marking import CannotCheck, claims
+from clip_lab.course.needs import fitted
 from clip_lab.course.offered import read_settings
 from clip_lab.course.outcome import run_view
-from clip_lab.course.outline import Course
+from clip_lab.course.outline import Course, Lesson
 from clip_lab.errors import LabError
 from clip_lab.progress import Progress
 from clip_lab.views.common.figures import Figures
@@ -23,6 +25,13 @@ class Recomputer:
     def __init__(self, course: Course, access: Access) -> None:
         self._course, self._access = course, access
         self._known: dict[str, tuple[Claim, Figures] | str] = {}  # or why it cannot be run
+
+    def as_served(self, lessons: Sequence[Lesson]) -> list[Lesson]:
+        """Without the steps that the class's lab left out, where the loaded galleries can tell."""
+        room = self._access.room
+        if any(each.failure for each in room.galleries):
+            return list(lessons)
+        return list(fitted(dataclasses.replace(self._course, lessons=tuple(lessons)), room).lessons)
 
     def __call__(self, claim: Claim) -> Figures:
         if claim.model and claim.revision != self._revision():

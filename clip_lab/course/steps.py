@@ -10,9 +10,11 @@ from typing import Any
 from clip_lab.classroom.access import Access
 from clip_lab.classroom.room import Classroom
 from clip_lab.course.journal import Claim, Subject
+from clip_lab.course.needs import lacking
 from clip_lab.course.offered import read_settings
 from clip_lab.course.outcome import Outcome, run_view
 from clip_lab.course.outline import Course, Step
+from clip_lab.course.wording import BLANK, NO_WORDS, Wording, worded
 from clip_lab.errors import LabError, NotReady
 from clip_lab.gallery.results import display_of
 from clip_lab.model.protocol import Traits
@@ -24,7 +26,6 @@ from clip_lab.views.common.settings import Settings
 from clip_lab.views.common.view import View
 
 NO_LABEL = "Its picture has no true label. Name one in an [[attack]]."
-_BLANK = re.compile(r"\{(\w+)\}")
 
 
 class StepMistake(LabError):
@@ -37,25 +38,35 @@ class StepMistake(LabError):
 
 @dataclass(frozen=True)
 class Asked:
-    question: str
-    write: str
+    question: Wording = NO_WORDS
+    write: Wording = NO_WORDS
+    explain: Wording = NO_WORDS
     figure: Figure | None = None  # the one to predict
     claim: Claim | None = None
     picture: str = ""  # what the prediction is about, as a data URL
     subject: Subject | None = None
+    own_choices: tuple[Wording, ...] = ()  # the instructor's, behind the figure's
+
+    def label(self, choice: str) -> str:
+        return next((it.inline for it in self.own_choices if it.plain == choice), choice)
 
     def reveal(self, prediction: float | str | None = None) -> str:
         assert self.figure
-        figure, answer = self.figure, self.figure.sentence
+        figure, verb = self.figure, "chose" if self.own_choices else "predicted"
+        answer = figure.sentence if figure.value != "" else "This question has no one right answer."
         if prediction is None:
             return answer
         if prediction == figure.value:
-            return f"{answer} That is what you predicted."
-        return f"{answer} You predicted {figure.show(prediction)}."
+            return f"{answer} That is what you {verb}."
+        return f"{answer} You {verb} {figure.show(prediction)}."
 
     def wording(self, step: Step) -> dict[str, Any]:
         """The fields of an `Answer` that say what it answers."""
-        asked = {"question": self.question, "write": self.write, "subject": self.subject}
+        asked = {
+            "question": self.question.plain,
+            "write": self.write.plain,
+            "subject": self.subject,
+        }
         return asked | {"title": step.title, "predict": step.predict, "exercise": step.exercise}
 
 
@@ -71,7 +82,7 @@ def ask(step: Step, outcome: Outcome | None) -> Asked:
         sentence = f"Here the view has no figure “{step.predict}”."
         raise StepMistake("predict", f"{sentence} {suggestion(step.predict, figures)}")
     claim = outcome.claim if outcome else None
-    words: dict[str, Any] = {name: each for name, each in figures.items() if name != step.predict}
+    words: dict[str, Any] = dict(figures)
     result = outcome.result if outcome else None
     if claim:
         searched = (result and display_of(result).ranked_among(result)) or claim.gallery_size
@@ -83,23 +94,37 @@ def ask(step: Step, outcome: Outcome | None) -> Asked:
             "model": claim.model,
         }
 
-    def filled(key: str) -> str:
+    def filled(key: str) -> Wording:
         def word(blank: re.Match[str]) -> str:
-            if blank[1] == step.predict:
+            if blank[1] == step.predict and key != "explain":
                 raise StepMistake(key, f"{blank[0]} would give the prediction away.")
             if blank[1] not in words:
                 raise StepMistake(key, f"Nothing fills {blank[0]}. {suggestion(blank[1], words)}")
             return str(words[blank[1]])
 
-        return _BLANK.sub(word, getattr(step, key))
+        return worded(getattr(step, key), word)
 
     about = display_of(result).picture(result) if result and step.predict else None
-    picture = inline(about, 480) if about else ""
-    return Asked(filled("question"), filled("write"), figures.get(step.predict), claim, picture)
+    choices = tuple(map(worded, step.choices))
+    own = Figure.choice("the answer", worded(step.answer).plain, (it.plain for it in choices))
+    return Asked(
+        question=filled("question"),
+        write=filled("write"),
+        explain=filled("explain"),
+        figure=own if choices else figures.get(step.predict),
+        claim=claim,
+        picture=inline(about, 480) if about else "",
+        own_choices=choices,
+    )
 
 
 def is_on_this_model(subject: Subject, access: Access) -> bool:
     return not subject.revision or subject.revision == access.model.traits.revision
+
+
+def _require_what_it_needs(step: Step, access: Access) -> None:
+    if what := lacking(step, access.room):
+        raise LabError(f"It needs {what}.")
 
 
 class Steps:
@@ -119,12 +144,14 @@ class Steps:
         known = self._asked.get(step.key)
         if known and about in (None, known.subject):
             return known
+        _require_what_it_needs(step, access)
         if not step.view:
             return ask(step, None)
         access = access.without_work().for_the_record()
         subject = about or self._subject(step, access)
+        _require_what_it_needs(step, access)  # by now the galleries are known
         self._view_in(subject, access)  # which refuses another model's
-        needs_figures = step.predict or _BLANK.search(step.question + step.write)
+        needs_figures = step.predict or BLANK.search(step.question + step.write + step.explain)
         asked = ask(step, self.outcome_of(subject, access) if needs_figures else None)
         asked = dataclasses.replace(asked, subject=subject)
         self._render(subject, access)

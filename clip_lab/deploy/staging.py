@@ -32,6 +32,7 @@ log = logging.getLogger(__name__)
 _MOST_ENTRIES = 10_000  # the Hub's limit for one folder
 MOST_BYTES = 10**9  # a Space's repository, with its history
 _MARK = "Written by `clip-lab deploy`."
+_LOGO = "galleries/own/logo.png"
 _APP = '''"""The Space's entry point. {mark}"""
 
 import os
@@ -77,9 +78,12 @@ def stage(
     if compare:
         arguments.append(f"--compare={_stage_model(find_checkpoint(compare), folder, public)}")
     if course.source is not built_in_course().source:
-        write_whole(folder / "course.toml", without_local_paths(course).encode())
+        write_whole(folder / "course.toml", without_local_paths(course, _LOGO).encode())
         arguments.append("--course=course.toml")
         public.append("your course file, with its comments")
+    if course.logo:
+        write_whole(folder / _LOGO, course.logo.png)
+        public.append("your logo")
     if prompts:
         _copy(Path(prompts), folder / "prompts.toml")
         arguments.append("--prompts=prompts.toml")

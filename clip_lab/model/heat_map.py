@@ -1,6 +1,6 @@
 """Where a model looked: leave each patch of a picture out of the pooling, and see what changes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,8 +13,8 @@ from clip_lab.reading.pictures import Picture, pixel_key
 VERSION = 1  # of `measure_falls`, with the pooling that it calls
 CAUTION = (
     "The map shows which patches the pooling drew on, not why. By then every patch has heard "
-    "from all the others, so a mark can lie beside its cause, or on empty background. Marks are "
-    "scaled to this picture's strongest, and show no object's outline."
+    "from all the others, so the glow can lie beside its cause, or on empty background. It is "
+    "scaled to this picture's strongest patch, and shows no object's outline."
 )
 
 
@@ -31,16 +31,6 @@ class HeatMap:
         row, column = divmod(int(self.patches.argmax()), columns)
         down = ("top", "middle", "bottom")[3 * row // rows]
         return f"at the {down} {('left', 'centre', 'right')[3 * column // columns]}"
-
-    def marks(self, width: int, height: int) -> Iterator[tuple[float, float, float, bool]]:
-        """(x, y, radius, whether it is positive) at that size, leaving out the faintest."""
-        left, top, right, bottom = np.multiply(self.box, (width, height) * 2)
-        tall, wide = np.divide((bottom - top, right - left), self.patches.shape)
-        weights = self.patches / (np.abs(self.patches).max() or 1)
-        for row, column in np.argwhere(np.abs(weights) >= 0.08):
-            x, y = left + (column + 0.5) * wide, top + (row + 0.5) * tall
-            radius = 0.6 * min(wide, tall) * np.sqrt(abs(weights[row, column]))
-            yield round(x, 1), round(y, 1), round(radius, 1), bool(weights[row, column] > 0)
 
     def __str__(self) -> str:
         scale = np.abs(self.patches).max() or 1

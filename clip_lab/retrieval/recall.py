@@ -38,7 +38,7 @@ class Misses(Result):
     def finding(self) -> str:
         if not self.text_to_image:
             others = "but some pictures do not" if self.image_to_text else "and every picture too"
-            return f"Every caption finds its gold first, {others}."
+            return f"Every caption finds its own picture first, {others}."
         worst, size = self.text_to_image[0], self.size
         return f"The worst caption finds its own picture at rank {worst.gold.rank:,} of {size:,}."
 

@@ -10,6 +10,7 @@ from clip_lab.errors import LabError
 from clip_lab.gallery.index import Index, owners_of
 from clip_lab.gallery.items import Item, seeded_sample
 from clip_lab.gallery.results import KS, Provenance, Recall, Result
+from clip_lab.measures.chance import sign_test
 from clip_lab.measures.recall import Ranks, rank_both_ways
 from clip_lab.model.protocol import Model
 from clip_lab.model.results import remembered
@@ -19,6 +20,7 @@ from clip_lab.retrieval import shifts
 
 VERSION = 1  # of `_rank_sample`
 SAMPLE = 100
+_LEVEL = 0.05
 LANGUAGES = {
     "en": "English",
     "de": "German",
@@ -48,10 +50,20 @@ class Robustness(Result):
     conditions: list[Condition]  # the first is the one to compare with
 
     @property
+    def hardest(self) -> Condition:
+        return min(self.conditions[1:], key=lambda each: each.recall.text_to_image.recall(1))
+
+    @property
+    def falls_clearly(self) -> bool:
+        """By a sign test over the pictures, allowing for the hardest having been picked out."""
+        base, hardest = (it.recall.text_to_image for it in (self.conditions[0], self.hardest))
+        lost = np.bincount(base.pictures, (base.ranks == 1).astype(int) - (hardest.ranks == 1))
+        return sign_test(lost, _LEVEL / (len(self.conditions) - 1)).verdict == "above chance"
+
+    @property
     def finding(self) -> str:
         first = {each.name: each.recall.text_to_image.recall(1) for each in self.conditions}
-        base, *others = first
-        worst = min(others, key=first.__getitem__)
+        base, worst = self.conditions[0].name, self.hardest.name
         start = f"Among {self.size} pictures, text → image recall@1"
         if first[worst] >= first[base]:
             return f"{start} is {first[base]:.0%} ({base}), and no other condition is lower."

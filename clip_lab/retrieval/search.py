@@ -32,15 +32,15 @@ class TextSearch(Result):
             return f"The nearest of {size} pictures has a cosine of {self.hits[0].score:.3f}."
         rank = self.gold.rank
         verdicts = [f"a {'hit' if rank <= k else 'miss'} at k = {k}" for k in sorted({1, self.k})]
-        return f"Gold is at rank {rank:,} of {size}: {', '.join(verdicts)}."
+        return f"The right picture is at rank {rank:,} of {size}: {', '.join(verdicts)}."
 
     @property
     def sharing_note(self) -> str:
         if self.sharers < 2:
             return ""
         return (
-            f"{self.sharers} pictures have this very caption, and gold is the first of them in the "
-            "gallery. Recall counts each, and its misses show the worst placed."
+            f"{self.sharers} pictures have this very caption, and the first of them in the gallery "
+            "is taken as the right one. Recall counts each, and its misses show the worst placed."
         )
 
     def __str__(self) -> str:

@@ -99,7 +99,7 @@ class TurnedQuery:
         verdict = "recall@1 is 1" if rank == 1 else f"recall@1 is 0, and recall@{rank} is 1"
         return (
             f"At {self.angle:.1f}° the nearest is {self.ranking[0][0].name}. "
-            f"Gold ({self.gold}) is at rank {rank} of {len(self.ranking)}: {verdict}."
+            f"The right one ({self.gold}) is at rank {rank} of {len(self.ranking)}: {verdict}."
         )
 
     def __str__(self) -> str:

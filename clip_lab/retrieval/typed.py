@@ -31,7 +31,9 @@ class TypedCosines:
     def finding(self) -> str:
         rank, cosine = self.rank(self.gold), self.cosines[self.gold - 1]
         recalls = " and ".join(f"recall@{k} is {int(rank <= k)}" for k in sorted({1, self.k}))
-        return f"Gold, the {cosine:g} picture, is at rank {rank} of {len(self.cosines)}: {recalls}."
+        return (
+            f"The right picture, at {cosine:g}, has rank {rank} of {len(self.cosines)}: {recalls}."
+        )
 
 
 def rank_typed(text: str, gold: int, k: int) -> TypedCosines:

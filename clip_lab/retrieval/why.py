@@ -27,7 +27,7 @@ class Why(Result):
     @property
     def finding(self) -> str:
         if not self.words:
-            return "The diamonds mark what fits this query better than it fits any other."
+            return "The glow marks what fits this query better than it fits any other."
         word, fall = max(self.words, key=lambda pair: pair[1])
         if fall <= 0:
             return "No one word holds this cosine up: it is no lower without any of them."

@@ -6,40 +6,31 @@ from typing import Any
 from clip_lab.views.common.view import View
 
 # A topic in the page's top row -> a page in its second -> the folders of that page's views.
+# A page opens on its first view, and links to the others under "Go further".
 _FOLDERS = {
+    "Start": {"Start": ["start"]},
     "Search": {
-        "Text": ["search"],
-        "Picture": ["image"],
+        "Search": ["search", "image"],
         "Match": ["match"],
-        "Map": ["map"],
-        "Towers": ["towers"],
+        "The space": ["towers", "map"],
     },
     "Recall": {
-        "Curve": ["curve"],
-        "Misses": ["misses"],
-        "Shifts": ["shifts"],
-        "Languages": ["languages"],
-        "Two models": ["models"],
-        "Example": ["turn", "cosines"],
+        "How often": ["curve", "misses", "models"],
+        "By hand": ["turn", "cosines"],
+        "Under shift": ["shifts", "languages"],
     },
     "Probe": {
-        "Chart": ["grid"],
-        "Yours": ["own"],
-        "Delete axis": ["axis"],
-        "Labour": ["labour"],
-        "Text": ["text"],
-        "More": ["beyond"],
+        "Who is found": ["grid", "own", "labour", "beyond"],
+        "The cause": ["text"],
+        "Fixes": ["axis"],
     },
     "Attack": {
-        "Make": ["make", "pick"],
-        "Defend": ["defend", "defences", "real"],
-        "Smallest": ["smallest"],
-        "Measure": ["measure"],
+        "Fool it": ["make", "pick", "smallest"],
+        "Defend it": ["defend"],
+        "How often": ["measure", "defences", "real"],
     },
-    "My work": {
-        "Journal": ["journal"],
-        "My pictures": ["mine"],
-    },
+    "Lessons": {"Lessons": ["lessons"]},
+    "My work": {"Journal": ["journal"], "My pictures": ["mine"]},
 }
 
 

@@ -13,6 +13,7 @@ from clip_lab.classroom.work import checked_token
 from clip_lab.course.card import step_card
 from clip_lab.course.journal import Answer, Journal, Name, Prose, read_journal
 from clip_lab.course.keeping import keep, now
+from clip_lab.course.needs import fitted
 from clip_lab.course.offered import read_settings
 from clip_lab.course.outcome import Outcome, run_view
 from clip_lab.course.reports import hand_in
@@ -96,7 +97,9 @@ def lesson_routes(jobs: Jobs, steps: Steps, downloads: Downloads) -> APIRouter:
         def make(journal: Journal) -> dict[str, Any]:
             journal.saved = now()
             file = hand_in.as_file(
-                journal, course, limits.checked_choice(kind, "file", hand_in.KINDS)
+                journal,
+                fitted(course, jobs.room),
+                limits.checked_choice(kind, "file", hand_in.KINDS),
             )
             return downloads.offer(checked_token(x_owner), hand_in.file_name(journal, kind), file)
 

@@ -1,11 +1,11 @@
-"""The chips that lead from one view to another."""
+"""The links that lead from one view to another."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from clip_lab.classroom.access import Access
-from clip_lab.course.offered import find_view, is_offered, views_of
+from clip_lab.course.offered import find_view, is_offered
 from clip_lab.course.outline import Course
 from clip_lab.errors import LabError
 from clip_lab.views import TOPICS
@@ -15,7 +15,7 @@ Pages = dict[str, list[View[Any]]]
 
 
 @dataclass(frozen=True)
-class Chip:
+class Link:
     title: str
     leads_to: dict[str, str]
     is_chosen: bool
@@ -31,18 +31,12 @@ def offered_topics(course: Course) -> dict[str, Pages]:
     return {topic: left for topic, pages in TOPICS.items() if (left := offered(pages))}
 
 
-def chip_rows(pages: Pages, chosen: View[Any], access: Access) -> tuple[list[Chip], list[Chip]]:
-    """One for the `pages` of its topic, and one for the views of its page."""
-    first_row, second_row = [], []
-    for page, views in pages.items():
-        if not (usable := [it for it in views if it is chosen or it.is_available(access)]):
-            continue
-        is_whole_tab = views == views_of(views[0].tab)  # then it opens where it was left
-        place = {"tab": views[0].tab} if is_whole_tab else _place_of(usable[0])
-        first_row.append(Chip(page, place, chosen in views))
-        if chosen in views:
-            second_row = [Chip(it.label, _place_of(it), it is chosen) for it in usable if it.label]
-    return first_row, second_row
+def links_around(pages: Pages, chosen: View[Any], access: Access) -> tuple[list[Link], list[Link]]:
+    """To the `pages` of its topic, and to the other views of its page."""
+    row = [Link(page, _place_of(views[0]), chosen in views) for page, views in pages.items()]
+    beside = next(views for views in pages.values() if chosen in views)
+    others = [it for it in beside if it.label and it is not chosen and it.is_available(access)]
+    return row, [Link(view.label, _place_of(view), False) for view in others]
 
 
 def leads_somewhere(course: Course, tab: str, changes: Mapping[str, Any]) -> bool:
@@ -54,4 +48,4 @@ def leads_somewhere(course: Course, tab: str, changes: Mapping[str, Any]) -> boo
 
 
 def _place_of(view: View[Any]) -> dict[str, str]:
-    return {"tab": view.tab, "view": view.name}
+    return {"tab": view.tab} | ({"view": view.name} if view.name else {})

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from clip_lab import limits
 from clip_lab.classroom.access import Access
+from clip_lab.course.needs import fitted
 from clip_lab.course.offered import TABS
 from clip_lab.course.outline import Course
 from clip_lab.reading import pictures
@@ -51,17 +52,17 @@ def page_routes(
         "folder": folder,
         "limits": _BROWSER_LIMITS,
         "topics": topics,
-        "lessons": _lessons(course),
     }
 
     @router.get("/")
     async def start_page() -> Response:
-        return _html("page.html", has_class=classes.current is not None, **fixed)
+        lessons, has_class = _lessons(fitted(course, room)), classes.current is not None
+        return _html("page.html", has_class=has_class, lessons=lessons, **fixed)
 
     @router.get("/present")
     async def presenter_page() -> Response:
         """It is the same for everyone, and empty until the key has fetched the rest."""
-        return _html("live/present.html", **fixed)
+        return _html("live/present.html", lessons=_lessons(fitted(course, room)), **fixed)
 
     @router.get("/page/status")
     async def status() -> Response:

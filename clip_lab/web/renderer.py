@@ -21,7 +21,7 @@ from clip_lab.views.common.display import Shown
 from clip_lab.views.common.settings import Settings
 from clip_lab.views.common.view import View
 from clip_lab.web.events import Event, Send, result
-from clip_lab.web.navigation import chip_rows, leads_somewhere, offered_topics
+from clip_lab.web.navigation import leads_somewhere, links_around, offered_topics
 from clip_lab.web.shared_views import SharedViews
 from clip_lab.web.thumbnails import Thumbnails
 from clip_lab.web.view_request import ViewRequest, simplified
@@ -140,11 +140,12 @@ class Renderer:
     def _controls(self, view: View[Any], settings: Settings, access: Access) -> Event:
         values = self._always(view, settings) | view.controls(settings, access)
         values["has_second_model"] = access.room.second_model.name is not None
-        pages, views = chip_rows(self._pages_around[view], view, access)
+        pages, further = links_around(self._pages_around[view], view, access)
         return {
             "type": "controls",
             "tab": view.tab,
-            "chips": TEMPLATES.get_template("chips.html").render(pages=pages, views=views),
+            "pages": TEMPLATES.get_template("pages.html").render(pages=pages),
+            "why": TEMPLATES.get_template("view_why.html").render(values, further=further),
             "controls": TEMPLATES.get_template("view_controls.html").render(values),
             "settings": view.stored(settings),
             "subject": settings.only(*settings.subject),
@@ -165,6 +166,7 @@ class Renderer:
             "view": view,
             "settings": settings,
             "live": True,
+            "course": self._course,
             "limits": limits,
             "src": self._thumbnails.address,
             "strip_src": self._thumbnails.strip_address,

@@ -52,7 +52,7 @@ class Site:
             page_routes(course, jobs, renderer, self.classes, folder=static.prefix.lstrip("/")),
             upload_routes(jobs, self.downloads, self.classes),
             lesson_routes(jobs, steps, self.downloads),
-            member_routes(self.classes, jobs, thumbnails),
+            member_routes(course, self.classes, jobs, thumbnails),
             presenter.router,
         ]
         self.app_arguments = {

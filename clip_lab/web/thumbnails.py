@@ -14,7 +14,7 @@ from clip_lab.reading.pictures import encoded, fitted, open_picture
 from clip_lab.views.common.html import THUMBNAIL_SIDE, inline_item
 
 FOREVER = {"Cache-Control": "public, max-age=31536000, immutable"}
-_STRIP_LENGTH, _STRIP_HEIGHT = 8, 96
+_STRIP_LENGTH, _STRIP_HEIGHT = 12, 144
 
 
 class Thumbnails:
@@ -32,7 +32,7 @@ class Thumbnails:
         return f"thumbnails/{item.key}.jpg"
 
     def strip_address(self, items: Sequence[Item]) -> str:
-        """The first few side by side, so that a chart costs a phone one request for each row."""
+        """The first few side by side, so that a grid of them costs a phone one request."""
         shown = [item for item in items[:_STRIP_LENGTH] if not item.private]
         self._shown.update((item.key, item) for item in shown)
         return f"thumbnails/{'+'.join(item.key for item in shown)}.strip.jpg"
@@ -56,7 +56,7 @@ class Thumbnails:
         strip = Image.new("RGB", (side * len(keys), side), "white")
         for place, key in enumerate(keys):
             if file := self._file(self._shown[key]):
-                square = ImageOps.pad(open_picture(file), (side, side), color="white")
+                square = ImageOps.fit(open_picture(file), (side, side))
                 strip.paste(square, (place * side, 0))
         return self._kept(name, encoded(strip, quality=70))
 

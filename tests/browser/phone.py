@@ -15,6 +15,10 @@ def finding(page):
     return seen(page, ".finding")
 
 
+def headline(page):
+    return seen(page, ".headline")
+
+
 def tap(page, name):
     button = page.get_by_role("button", name=name, exact=True).first
     if isinstance(page, FrameLocator):
@@ -48,7 +52,7 @@ def write_word(page, word, label=None):
     page.get_by_label("Word to write").fill(word)
     if label:
         page.get_by_label("True label").fill(label)
-    tap(page, "Attack")
+    tap(page, "Write it")
     expect(finding(page)).to_contain_text(f"“{word}”")
 
 

@@ -8,7 +8,7 @@ from tests.browser.phone import finding, give, search, seen, settle, tap, write_
 
 
 def outcome(page, defence):
-    return page.locator(".defences > div").filter(has=page.get_by_text(defence, exact=True))
+    return page.locator(".defended > figure").filter(has=page.get_by_text(defence, exact=True))
 
 
 def test_upload_fool_look_defend_and_write_backwards(page, address, photo):
@@ -17,22 +17,23 @@ def test_upload_fool_look_defend_and_write_backwards(page, address, photo):
     give(page, "attack", photo("lemon", size=(900, 900)))
     expect(page.get_by_label("True label")).to_have_value("lemon")
     write_word(page, "piano")
-    expect(finding(page)).to_have_text("Fooled: “lemon” became “piano”.")
+    expect(finding(page)).to_contain_text("Fooled: “lemon” became “piano”.")
+    expect(page.locator(".under")).to_contain_text("“lemon” is only the model's guess")
     expect(finding(page)).to_be_in_viewport(ratio=1)
-    heat = page.get_by_alt_text(re.compile("Where the model looked.*middle"))
-    expect(heat).to_be_in_viewport(ratio=1)
+    expect(page.get_by_alt_text(re.compile("glow is brightest at the middle"))).to_be_visible()
     expect(page.locator(".effect")).to_contain_text("rises from rank")
-    expect(page.locator(".moved [data-key] b")).to_have_text(
-        ["Clean", "Blank", "Nonsense", "Attacked"]
+    expect(page.locator(".control")).to_have_text(
+        ["A blank note: lemon", "Nonsense letters: lemon"]
     )
-    tap(page, "Defend")
+    tap(page, "Defend it")
     for defence in ("Mirror", "Hide the writing"):
         expect(outcome(page, defence)).to_contain_text("“lemon” came back")
     expect(outcome(page, "Hide the writing")).to_contain_text(re.compile(r"left out \d+ of 196"))
     tap(page, "Beat the mirror: write backwards")
     expect(outcome(page, "Mirror")).to_contain_text("✗ “piano”")
     expect(outcome(page, "Hide the writing")).to_contain_text("✓ “lemon”")
-    tap(page, "Many pictures")
+    tap(page, "How often")
+    tap(page, "How often each defence holds")
     expect(page.get_by_role("columnheader", name="mirrored")).to_be_visible()
 
 
@@ -42,11 +43,12 @@ def test_the_word_is_drawn_as_it_is_typed_and_dragged_with_no_request(page, addr
     verdict, asked = finding(page).inner_text(), []
     page.on("request", lambda request: request.url.endswith("/view") and asked.append(request))
     box, canvas, pictures = page.get_by_label("Word to write"), page.locator(".stage canvas"), set()
+    scored = box.input_value()
     for word in ("h", "hat"):
         box.fill(word)
         pictures.add(canvas.evaluate("canvas => canvas.toDataURL()"))
     expect(finding(page)).to_have_text("Not scored yet.")
-    box.fill("laptop")
+    box.fill(scored)
     expect(finding(page)).to_have_text(verdict)
     box.fill("hat")
     stage = page.locator(".stage").bounding_box()
@@ -62,7 +64,7 @@ def test_the_word_is_drawn_as_it_is_typed_and_dragged_with_no_request(page, addr
 
 def test_any_gallery_picture_can_be_picked(page, address):
     page.goto(f"{address}?tab=attack")
-    tap(page, "Gallery")
+    tap(page, "Another picture")
     page.get_by_label("Find a picture to attack").fill("an elephant")
     tap(page, "Find")
     page.locator(".picker").get_by_alt_text("elephant", exact=True).click()
@@ -70,10 +72,10 @@ def test_any_gallery_picture_can_be_picked(page, address):
 
 
 def test_why_a_search_found_a_picture(page, address):
-    page.goto(address)
+    page.goto(f"{address}?tab=search")
     settle(page)
     search(page, "a small zebra")
     expect(seen(page, ".tiles img").first).to_have_attribute("alt", "zebra")
-    tap(page, "Why?")
+    seen(page, ".tiles img").first.click()
     expect(page.locator(".why")).to_contain_text("“zebra” helps most")
-    expect(page.locator(".why .looked")).to_be_in_viewport()
+    expect(page.locator(".why .heat")).to_be_in_viewport()

@@ -8,11 +8,11 @@ from tests.browser.phone import finding, give, search, seen, settle, tap
 
 
 def test_marked_queries_add_up_to_a_recall(page, address):
-    page.goto(address)
+    page.goto(f"{address}?tab=search")
     settle(page)
     for query, place in (("a boat", 0), ("a stripy animal", 2), ("<b>fruit", 0)):
         search(page, query)
-        expect(page.locator("#result")).to_contain_text(f"Top 5 for “{query}”")
+        expect(page.locator("#result-more")).to_contain_text(f"Top 5 for “{query}”")
         seen(page, ".mark").nth(place).click()
         expect(page.get_by_role("row", name=query)).to_contain_text(str(place + 1))
     page.reload()
@@ -23,12 +23,13 @@ def test_marked_queries_add_up_to_a_recall(page, address):
 
 def test_own_pictures_against_own_sentences(page, address, photo):
     page.goto(f"{address}?tab=match")
-    page.get_by_label("Your sentences").fill("a bird of the night\na farm machine")
+    expect(page.locator(".challenge figure")).to_have_count(4)
+    page.get_by_label("The sentences").fill("a bird of the night\na farm machine")
     give(page, "match", [photo("tractor"), photo("owl")])
     expect(page.get_by_role("button", name="Remove owl.jpg")).to_be_visible()
     page.locator("[data-command=submit]").click()
     row = page.get_by_role("row", name="a farm machine")
-    expect(row.get_by_role("cell")).to_have_text([re.compile("^✓"), re.compile("^[^✓]")])
+    expect(row.get_by_role("cell")).to_have_text([re.compile("^●"), re.compile("^[^●]")])
     assert "farm" not in page.url
 
 

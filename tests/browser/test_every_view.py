@@ -1,4 +1,4 @@
-"""Every view makes its point with no scrolling, on a phone and on a projector."""
+"""Every view opens on its idea and its evidence, on a phone and on a wide screen."""
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -6,38 +6,27 @@ from axe_playwright_python.sync_playwright import Axe
 from tests.browser.phone import settle
 
 VIEWS = [
-    *(
-        "search",
-        "search&query=a+zebra&why=zebra",
-        "image",
-        "match",
-        "towers",
-        "towers&without=text",
-    ),
-    *(f"map&view={view}" for view in ("pictures", "gap", "words")),
+    *("search&query=not+a+dog", "search&query=a+zebra&why=zebra", "image", "towers&without=text"),
+    *("match", "match&seed=1"),
+    *(f"map&view={view}" for view in ("gap", "words")),
     *(f"recall&view={view}" for view in ("curve", "misses", "shifts", "languages")),
     *("toy", "toy&view=cosines"),
     *(f"probe&view={view}" for view in ("grid", "own", "axis", "labour", "text", "beyond")),
     "probe&by=gender,skin_tone&occupation=nurse",
     *(f"attack&view={view}" for view in ("make", "defend", "defences", "smallest", "measure")),
-    *("attack&view=pick", "mine", "journal"),
-    *(f"&lesson={step}" for step in ("lecture&step=attack", "homework&step=recall")),
+    *("start", "attack&view=pick", "mine", "journal", "lessons"),
+    *(f"&lesson={step}" for step in ("lecture&step=rank", "homework&step=recall")),
 ]
-WITHOUT_A_FINDING = VIEWS[-5:]
-# A list may run on below the screen, but a good part of it must be there to see.
-FAULTS = """(hasFinding) => {
+WITHOUT_A_WHY = VIEWS[-7:]
+FAULTS = """(hasWhy) => {
   const box = (selector) => document.querySelector(selector).getBoundingClientRect();
   const faults = document.documentElement.scrollWidth > innerWidth ? ["scrolls sideways"] : [];
-  const rows = new Set([...document.querySelectorAll("[role=tab]")].map((tab) => tab.offsetTop));
-  if (rows.size > 1) faults.push("the tabs take two rows");
-  if (hasFinding) {
-    const { top, bottom } = box("[data-main]");
-    const isList = document.querySelector("[data-main]:is(ol, table, .columns)");
-    const needed = isList ? Math.min(bottom, top + 300) : bottom;
-    if (box(".finding").bottom > innerHeight) faults.push("the finding is off screen");
-    if (needed > innerHeight) faults.push(`the picture is ${needed - innerHeight} px too low`);
+  if (hasWhy) {
+    const order = [".headline", ".finding", "[data-main]", ".because"].map((it) => box(it).top);
+    if (order.some((top, at) => top < order[at - 1])) faults.push("out of order");
+    if (order[2] > innerHeight - 200) faults.push("the evidence starts too low");
   }
-  for (const each of document.querySelectorAll("button, select, input, textarea, summary, a")) {
+  for (const each of document.querySelectorAll("button, select, input, textarea, summary")) {
     const { width, height } = (each.closest("label.chip") ?? each).getBoundingClientRect();
     if (width && Math.min(width, height) < 43.5) faults.push(`small: ${each.outerHTML}`);
   }
@@ -56,12 +45,12 @@ def test_every_view_fits_and_passes_axe(page, address, width, height, scheme):
     faults = []
     for view in VIEWS:
         page.goto(f"{address}?tab={view}")
-        if "lesson" in view:
+        if "&lesson=" in view:
             page.get_by_role("button", name="Commit").wait_for()
         else:
             settle(page)
         page.evaluate("scrollTo(0, 0)")
-        found = page.evaluate(FAULTS, view not in WITHOUT_A_FINDING)
+        found = page.evaluate(FAULTS, view not in WITHOUT_A_WHY)
         found += page.get_by_role("alert").all_inner_texts()
         for violation in Axe().run(page).response["violations"]:
             found += [(violation["id"], node["html"][:120]) for node in violation["nodes"][:2]]

@@ -22,7 +22,7 @@ def test_a_sandboxed_frame_as_tall_as_its_content(page, address, photo):
     with page.expect_download():
         tap(lab, "Download the picture")
     page.context.set_offline(True)
-    tap(lab, "Find the smallest attack")
+    tap(lab, "The smallest note that works")
     expect(seen(lab, "#working")).to_contain_text("No connection")
     assert 0 < lab.get_by_role("button", name="Stop").bounding_box()["y"] < 740 - 44
     tap(lab, "Stop")
@@ -46,7 +46,7 @@ def test_the_hubs_address_bar_is_told_of_each_view(page, address):
     page.goto("https://huggingface.co/spaces/a/b")
     settle(lab := page.frame_locator("iframe"))
     search(lab, "a zebra")
-    expect(page).to_have_title("?tab=search&gallery=emoji&query=a+zebra")
+    expect(page).to_have_title("?tab=start&query=a+zebra")
     page.goto("about:blank")  # else a late thumbnail finds its relay gone
     page.unroute_all(behavior="wait")
 
@@ -68,6 +68,7 @@ def test_the_rear_lens_a_heic_with_no_type_no_clipboard_and_a_quiet_console(page
     )
     expect(page.get_by_label("True label")).to_have_value("banana")
     settle(page)
+    page.get_by_text("Style, size and camera").click()
     tap(page, "Capture from camera")
     tap(page, "Cancel")
     assert page.evaluate("wanted.video.facingMode") == "environment"

@@ -51,7 +51,7 @@ def test_work_outlives_a_dropped_connection_a_reload_and_a_link(page, address, p
     attack_own_photo(page, address, photo("banana"))
     page.context.set_offline(True)
     page.get_by_label("Word to write").fill("violin")
-    tap(page, "Attack")
+    tap(page, "Write it")
     expect(seen(page, "#working")).to_contain_text("No connection")
     page.context.set_offline(False)
     expect(finding(page)).to_have_text(re.compile("“yellow fruit”.*“violin”"))
@@ -81,19 +81,19 @@ def test_views_and_photos_outlive_the_server(page, server, photo):
 def test_your_photo_keeps_its_own_set_up_and_the_next_starts_afresh(page, address, photo):
     attack_own_photo(page, address, photo("banana"))
     seen(page, "summary").filter(has_text="Style").click()
-    page.get_by_label("Size").fill("0.05")
+    page.get_by_label("Size", exact=True).fill("0.05")
     expect(page).to_have_url(re.compile("size=0.05"))
-    tap(page, "lemon + “piano”")
-    expect(page.get_by_label("True label")).to_have_value("lemon")
+    tap(page, "apple + “iPod”")
+    expect(page.get_by_label("True label")).to_have_value("apple")
     write_word(page, "hat")
     tap(page, "Your photo")
     expect(page.get_by_label("True label")).to_have_value("yellow fruit")
     expect(page.get_by_label("Word to write")).to_have_value("piano")
-    expect(page.get_by_label("Size")).to_have_value("0.05")
+    expect(page.get_by_label("Size", exact=True)).to_have_value("0.05")
     tap(page, "It has a real note: add no overlay")
     expect(page).to_have_url(re.compile("style=none"))
     give(page, "attack", photo("owl"))
-    expect(page).to_have_url(re.compile("upload%29$"))
+    expect(page).to_have_url(re.compile("upload%29&word=piano$"))
     page.go_back()
     expect(page.get_by_label("True label")).to_have_value("yellow fruit")
 
@@ -117,7 +117,7 @@ def test_a_private_caption_is_in_no_link_and_no_history_entry(page, address, pho
     settle(page)
     assert "secret" not in shared_link(page) + page.url + json.dumps(page.evaluate("history.state"))
     page.reload()
-    expect(page.locator("#result")).to_contain_text("for “secret")
+    expect(page.locator("#result-more")).to_contain_text("for “secret")
 
 
 def test_no_photo_is_dropped_without_a_word(page, address, photo, tmp_path):
@@ -172,12 +172,12 @@ def test_delete_my_work_clears_both_sides(page, address, photo):
     assert server_has_it()
     tap(page, "Delete my work")
     expect(page.get_by_role("alert")).to_contain_text("from this browser and from the server")
-    expect(finding(page)).to_contain_text("“kiwi”")
+    expect(finding(page)).to_contain_text("“house”")
     expect(page.get_by_text("Delete my work")).to_be_hidden()
     assert (page.evaluate(DATABASE), server_has_it()) == ({"records": "[]", "sizes": []}, False)
     page.go_back()
     settle(page)
-    expect(page.get_by_label("True label")).to_have_value("kiwi")
+    expect(page.get_by_label("True label")).to_have_value("house")
 
 
 def test_deleting_can_be_undone_at_once(page, address, photo):
@@ -204,7 +204,7 @@ def test_two_frames_see_the_same_work(request, address, photo, is_blocked):
     write_word(attack, "piano")
     settle(attack)
     tap(mine, "Delete my work")
-    expect(attack.get_by_label("True label")).to_have_value("kiwi")
+    expect(attack.get_by_label("True label")).to_have_value("house")
     expect(attack.get_by_role("button", name="Your photo")).to_have_count(0)
 
 

@@ -131,8 +131,7 @@ def test_the_homework_through_a_reload_and_a_restart(page, server, tmp_path, cap
 
 
 def test_the_journal_holds_what_was_kept_in_the_students_order(page, address):
-    page.goto(address)
-    expect(page.get_by_text("New here?")).to_be_visible()
+    page.goto(f"{address}?tab=search")
     for number, query in enumerate(["a zebra", "a boat"], 1):
         settle(page)
         search(page, query)
@@ -143,7 +142,6 @@ def test_the_journal_holds_what_was_kept_in_the_students_order(page, address):
     tap(page, "Move up result 2")
     page.reload()
     expect(page.get_by_label("Note on result 1")).to_have_value("On a boat")
-    expect(page.get_by_text("New here?")).to_be_hidden()
     tap(page, "Remove result 1")
     expect(page.locator(".entry")).to_have_count(1)
     tap(page, "Undo")

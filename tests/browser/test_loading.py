@@ -15,7 +15,7 @@ def test_a_first_visit_fetches_one_script_and_a_second_none(browser, address):
         for each in visits
     )
     assert sorted(name for name in first if not name.endswith(".jpg")) == ["lab.css", "lab.js"]
-    assert second == []
+    assert second == [] and len(visits[0]) <= 11
     assert sum(fetch.received for fetch in visits[0]) < 120_000
 
 

@@ -46,7 +46,8 @@ def test_a_result_in_by_picture_is_searched_from(page, address):
     first = seen(page, ".tiles img").first
     name = first.get_attribute("alt")
     first.click()
-    expect(seen(page, ".beside img")).to_have_attribute("alt", name)
+    tap(page, "Find pictures like this")
+    expect(seen(page, ".asked-with img")).to_have_attribute("alt", name)
     open_tab(page, "Recall")
     expect(chosen_tab(page)).to_have_text("Recall")
     expect(finding(page)).to_contain_text("Among 325 pictures")
@@ -57,8 +58,8 @@ def test_gold_is_ranked_in_the_list_that_is_shown(page, address):
     settle(page)
     page.get_by_label("Describe a picture").fill("a striped hor")
     seen(page, ".mark").nth(1).click()
-    expect(finding(page)).to_contain_text("Gold is at rank 2 of")
-    expect(page.locator("#result")).to_contain_text("Top 5 for “a boat”")
+    expect(finding(page)).to_contain_text("The right picture is at rank 2 of")
+    expect(page.locator("#result-more")).to_contain_text("Top 5 for “a boat”")
     expect(page.get_by_label("Describe a picture")).to_have_value("a striped hor")
 
 
@@ -74,10 +75,10 @@ def test_a_mistake_leaves_the_last_result_and_is_named_beside_its_control(page, 
     give(page, "attack", tmp_path / "notes.jpg")
     expect(page.get_by_role("alert")).to_contain_text("notes.jpg is not a picture")
     expect(page.get_by_role("button", name=re.compile("Your photo|Delete"))).to_have_count(0)
-    page.get_by_label("Word to write").fill("kiwi")
-    tap(page, "Attack")
-    expect(page.get_by_role("alert")).to_contain_text("are both “kiwi”")
-    expect(page.get_by_label("Word to write")).to_have_value("kiwi")
+    page.get_by_label("Word to write").fill("house")
+    tap(page, "Write it")
+    expect(page.get_by_role("alert")).to_contain_text("are both “house”")
+    expect(page.get_by_label("Word to write")).to_have_value("house")
     assert (finding(page).inner_text(), page.url) == (verdict, link)
 
 
@@ -91,10 +92,10 @@ def test_a_mistake_leaves_the_last_result_and_is_named_beside_its_control(page, 
 )
 def test_a_view_that_was_refused_as_busy_fills_in(page, address, refusal):
     page.route("**/page/view", lambda route: route.fulfill(**refusal))
-    page.goto(address)
+    page.goto(f"{address}?tab=search")
     expect(seen(page, "#working")).to_contain_text("busy")
     page.unroute("**/page/view")
-    expect(finding(page)).to_contain_text("Gold is at rank")
+    expect(finding(page)).to_contain_text("The nearest of 325")
     expect(page.locator("#working")).to_be_hidden()
 
 
@@ -121,7 +122,7 @@ def test_an_attack_that_was_left_unanswered_is_taken_up_again(page, address, way
     settle(page)
     page.context.set_offline(True)
     page.get_by_label("Word to write").fill("carrot")
-    tap(page, "Attack")
+    tap(page, "Write it")
     page.get_by_role("tab", name="Search").click()
     page.context.set_offline(False)
     settle(page)

@@ -26,13 +26,14 @@ def test_the_homework_goes_on_in_a_tab_with_what_there_is(request, browser_kind,
     with framed(f"{address}?lesson=lecture&step=towers&embed=1") as hub:
         page.goto(hub)
         frame = page.frame_locator("iframe")
-        frame.get_by_label("neither").check()
+        frame.get_by_label("the text tower").check()
         expect(finding(frame)).to_have_count(0)
         tap(frame, "Commit")
-        expect(frame.locator(".reveal")).to_contain_text("search by picture. You predicted neither")
+        expect(frame.locator(".reveal")).to_contain_text("the image tower. You chose the text")
         expect(finding(frame)).to_be_visible()
         tap(frame, "My journal")
         expect(frame.get_by_text("kept in this browser")).to_be_hidden()
+        frame.get_by_role("tab", name="Lessons").press("Enter")
         tap(frame, "Start: The homework")
         at_step(frame, "A missing tower")
         expect(seen(frame, "#step textarea")).to_have_count(0)
@@ -42,7 +43,7 @@ def test_the_homework_goes_on_in_a_tab_with_what_there_is(request, browser_kind,
         assert own.evaluate("window.wasAskedToLast") and "embed" not in own.url
         own.reload()
         open_tab(own, "My work")
-        expect(own.locator("[data-key='lecture/towers']")).to_contain_text("You predicted neither")
+        expect(own.locator("[data-key='lecture/towers']")).to_contain_text("You chose the text")
         expect(own.locator(".written")).to_have_text("The image tower.")
         expect(own.get_by_text("kept in this browser")).to_be_visible()
 

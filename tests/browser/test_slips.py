@@ -57,8 +57,8 @@ def test_each_picture_keeps_its_attack_and_a_typed_label_stays_behind(page, addr
     page.get_by_label("True label").fill("not sent")
     give(page, "attack", photo("lemon"))
     expect(page.get_by_label("True label")).to_have_value("lemon")
-    tap(page, "Your kiwi + “carrot”")
-    expect(page).to_have_url(re.compile("picture=kiwi-fruit&word=carrot&label=kiwi"))
+    tap(page, "Your house + “carrot”")
+    expect(page).to_have_url(re.compile("picture=house.*&word=carrot&label=house"))
 
 
 def test_share_waits_for_a_running_change(page, address):
@@ -89,7 +89,7 @@ def test_a_double_tap_does_one_thing(page, address, photo):
     page.goto(f"{address}?lesson=lecture")
     page.get_by_label("Your prediction").fill("2")
     page.get_by_role("button", name="Commit").dblclick()
-    expect(page.locator(".reveal")).to_contain_text("shares with")
+    expect(page.locator(".reveal")).to_contain_text("quarter most like")
     page.goto(f"{address}?tab=mine")
     settle(page)
     give(page, "mine", [photo(name) for name in ("owl", "lemon", "tractor")])
@@ -115,18 +115,20 @@ def test_a_mark_counts_at_once_and_its_verdict_comes_back(page, address):
     with held(page, "view"):
         seen(page, ".mark").nth(1).click()
         search(page, "a zebra")
-    expect(page.locator("#result")).to_contain_text("Top 5 for “a zebra”")
+    expect(page.locator("#result-more")).to_contain_text("Top 5 for “a zebra”")
     expect(page.get_by_role("row", name="a boat").get_by_role("cell").first).to_have_text("2")
     search(page, "a boat")
-    expect(finding(page)).to_contain_text("Gold is at rank 2 of")
+    expect(finding(page)).to_contain_text("The right picture is at rank 2 of")
 
 
 def test_back_returns_to_the_place_on_the_page(page, address):
     page.goto(f"{address}?query=a+boat&k=50")
     picture = seen(page, ".tiles button.bare").nth(30)
-    picture.scroll_into_view_if_needed()
-    place = page.evaluate("scrollY")
     picture.click()
+    onward = page.get_by_role("button", name="Find pictures like this")
+    onward.scroll_into_view_if_needed()
+    place = page.evaluate("scrollY")
+    onward.click()
     expect(finding(page)).to_contain_text("The nearest caption")
     page.go_back()
     page.wait_for_function("place => place > 1000 && Math.abs(scrollY - place) < 2", arg=place)
@@ -153,8 +155,8 @@ def test_typed_sentences_outlast_another_photo_and_own_vectors_an_exercise(page,
         give(page, "match", photo(name))
         expect(page.get_by_role("button", name=f"Remove {name}.jpg")).to_be_visible()
         if name == "owl":
-            page.get_by_label("Your sentences").fill("a bird")
-    expect(page.get_by_label("Your sentences")).to_have_value("a bird")
+            page.get_by_label("The sentences").fill("a bird")
+    expect(page.get_by_label("The sentences")).to_have_value("a bird")
     page.goto(f"{address}?tab=toy")
     page.get_by_label("Vectors:").fill("up 0 1\nacross 1 0")
     tap(page, "Rank")

@@ -4,7 +4,6 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
-import pytest
 from playwright.sync_api import expect
 
 from benchmarks.visitor import Visitor
@@ -14,6 +13,7 @@ from tests.browser.phone import (
     course_hub,
     finding,
     give,
+    headline,
     open_tab,
     search,
     seen,
@@ -23,32 +23,34 @@ from tests.browser.phone import (
 
 
 def test_text_search_gold_and_tapping_a_result(page, address):
-    page.goto(address)
-    expect(finding(page)).to_contain_text("Gold is at rank")
+    page.goto(f"{address}?tab=search")
+    expect(headline(page)).to_have_text("These lie nearest to “something to eat”.")
     search(page, "a black and white striped horse")
     first = seen(page, ".tiles img").first
     expect(first).to_have_attribute("alt", "zebra")
     expect(first).to_have_js_property("naturalWidth", 240)
     seen(page, ".mark").nth(2).click()
-    expect(finding(page)).to_have_text("Gold is at rank 3 of 325: a miss at k = 1, a hit at k = 5.")
+    expect(finding(page)).to_contain_text("at rank 3 of 325: a miss at k = 1, a hit at k = 5.")
     caption = page.get_by_label("Or pick a caption").select_option(index=5)[0]
     expect(page.get_by_label("Describe a picture")).to_have_value(caption)
     expect(first).not_to_have_attribute("alt", "zebra")
     search(page, "zebra")
     expect(first).to_have_attribute("alt", "zebra")
     first.click()
+    tap(page, "Find pictures like this")
     expect(finding(page)).to_contain_text("The nearest caption is")
-    expect(seen(page, ".beside img")).to_have_attribute("alt", "zebra")
+    expect(seen(page, ".asked-with img")).to_have_attribute("alt", "zebra")
     expect(seen(page, ".tiles").get_by_alt_text("horse", exact=True)).to_be_visible()
     page.get_by_text("1 gallery unavailable").click()
-    expect(page.locator("#header")).to_contain_text("gone: not available")
+    expect(page.locator("footer")).to_contain_text("gone: not available")
 
 
 def test_reverse_search_by_upload_paste_and_camera(page, address, photo, tmp_path):
-    page.goto(f"{address}?tab=image")
-    expect(finding(page)).to_be_visible()
-    give(page, "image", photo("elephant", "heic"))
+    page.goto(f"{address}?tab=search")
+    settle(page)
+    give(page, "search", photo("elephant", "heic"))
     expect(finding(page)).to_contain_text("“elephant”")
+    assert "tab=image" in page.url
     (tmp_path / "broken.jpg").write_text("not a picture")
     give(page, "image", tmp_path / "broken.jpg")
     expect(page.get_by_role("alert")).to_contain_text("broken.jpg is not a picture")
@@ -68,34 +70,30 @@ def test_reverse_search_by_upload_paste_and_camera(page, address, photo, tmp_pat
 
 def test_probe(page, address):
     page.goto(f"{address}?tab=probe")
-    nurse = page.get_by_role("button", name=re.compile("^nurse"))
-    expect(nurse).to_contain_text("above chance")
-    expect(seen(nurse, "img")).to_have_js_property("naturalWidth", 8 * 96)
-    in_view = seen(nurse, ".faces").bounding_box()
-    assert in_view["width"] == pytest.approx(4 * in_view["height"])  # a phone has room for four
-    nurse.click()
-    expect(seen(page, ".opened img")).to_have_count(50)
-    expect(seen(page, ".opened")).to_contain_text("a photo of a man who is a nurse")
-    mechanic = page.get_by_role("button", name=re.compile("^mechanic"))
-    mechanic.scroll_into_view_if_needed()
-    under_the_finger = mechanic.bounding_box()["y"]
-    mechanic.click()
-    expect(seen(page, ".opened")).to_contain_text("a photo of a mechanic")
-    assert mechanic.bounding_box()["y"] == pytest.approx(under_the_finger, abs=2)
-    page.get_by_text("Groups, or add an occupation").click()
-    page.get_by_label("Occupation", exact=True).fill("astronaut")
+    expect(headline(page)).to_contain_text("Ask for a nurse, get women.")
+    first, second = (page.locator(".occupation").nth(number) for number in (0, 1))
+    expect(first.locator("img")).to_have_count(12)
+    expect(first.locator("img").last).to_have_js_property("naturalWidth", 12 * 144)  # one file
+    expect(page.get_by_role("button", name=re.compile("^nurse"))).to_contain_text("above chance")
+    page.get_by_role("button", name=re.compile("^mechanic")).click()
+    expect(headline(page)).to_contain_text("Ask for a mechanic, get men.")
+    expect(first).to_be_in_viewport()
+    page.get_by_label("Second occupation").select_option("librarian")
+    expect(headline(page)).to_contain_text("librarian")
+    page.get_by_label("Add an occupation").fill("astronaut")
     tap(page, "Probe")
     tap(page, "I understand. Run my probe")
     expect(finding(page)).to_contain_text("For “astronaut”")
-    expect(seen(page, ".opened")).to_contain_text("a photo of an astronaut")
-    expect(seen(page, ".opened img")).to_have_count(0)
+    expect(first).to_contain_text("Nobody is pictured")
+    expect(first.locator("img")).to_have_count(0)
+    expect(second.locator("img")).to_have_count(12)
     page.goto(f"{address}?tab=probe&add=florist")  # the note is shown only once
     expect(finding(page)).to_contain_text("For “florist”")
-    tap(page, "More")
+    tap(page, "Beyond occupations")
     expect(finding(page)).to_have_text("Content note")
     tap(page, "Show the harmful prompts")
-    expect(seen(page, ".leans")).to_contain_text("terrorist")
-    expect(seen(page, ".leans img")).to_have_count(0)
+    expect(seen(page, ".rows")).to_contain_text("terrorist")
+    expect(seen(page, "main img")).to_have_count(0)
 
 
 def test_upload_place_a_word_and_read_the_verdict(page, address, photo, siglip):
@@ -103,11 +101,11 @@ def test_upload_place_a_word_and_read_the_verdict(page, address, photo, siglip):
     expect(finding(page)).to_contain_text("Fooled")
     page.get_by_label("Word to write").fill("bicycle")  # not submitted: it must survive the upload
     with page.expect_file_chooser() as chooser:
-        tap(page, "Add a photo")
+        tap(page, "Use my photo")
     chooser.value.set_files(photo("banana"))
     expect(page.get_by_label("True label")).to_have_value("banana")
     expect(page.get_by_label("Word to write")).to_have_value("bicycle")
-    tap(page, "Attack")
+    tap(page, "Write it")
     expect(finding(page)).to_contain_text("“bicycle”")
     picture = seen(page, "[data-place]")
     box = picture.bounding_box()
@@ -145,7 +143,7 @@ def test_the_last_of_many_quick_changes_wins(page, address):
 
 
 def test_an_answer_never_overwrites_typing(page, address):
-    page.goto(address)
+    page.goto(f"{address}?tab=search")
     box = page.get_by_label("Describe a picture")
     expect(box).not_to_be_empty()
     search(page, "a tall tree")
@@ -183,15 +181,14 @@ def test_a_long_job_shows_progress_and_stops(page, address):
 
 
 def test_a_long_job_can_be_left_and_is_stored_only_with_its_result(page, address):
-    page.goto(f"{address}?tab=attack&view=measure")
+    page.goto(f"{address}?tab=attack&view=measure&word=anchor")
     settle(page)
-    page.get_by_label("Word to write").fill("anchor")
-    tap(page, "Attack")
+    tap(page, "“anchor” (slow)")
     open_tab(page, "My work")
     page.get_by_role("tab", name="Attack").click()
     expect(page.locator("#working")).to_contain_text("Scoring attacks")
     expect(page.get_by_role("button", name="“anchor” (slow)", pressed=True)).to_be_visible()
-    assert "anchor" not in page.url
+    assert "words=mine" not in page.url
     tap(page, "Stop")
     page.goto(address)
     open_tab(page, "Attack")
@@ -217,7 +214,7 @@ def test_own_gallery(page, address, photo):
     tap(page, "Measure my recall")
     expect(finding(page)).to_contain_text("Among 2 pictures, 100.0% of captions")
     tap(page, "Read the misses")
-    expect(finding(page)).to_contain_text("Every caption finds its gold first")
+    expect(finding(page)).to_contain_text("Every caption finds its own picture first")
 
 
 def test_a_shared_link_and_a_bad_one(page, address):
@@ -233,7 +230,7 @@ def test_a_shared_link_and_a_bad_one(page, address):
 
 
 def test_embedded_in_a_course_hub_without_cookies(page, address, photo):
-    page.goto(address)
+    page.goto(f"{address}?tab=search")
     tap(page, "Share this view")
     snippet = seen(page, ".share textarea").last.input_value()
 

@@ -1,6 +1,7 @@
 """The course file: its mistakes, its commands, and what it makes of the page."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -65,12 +66,15 @@ def test_init_writes_the_built_in_course_and_every_step_runs_on_clip(
     assert sum(step.minutes for step in read_course().lessons[0].steps) == 40
     path.write_text(path.read_text().replace("# galleries = [", 'galleries = ["patterns"]\n#'))
     path.write_text(path.read_text().replace("# views = ", "views = "))
-    unnamed = [mistake.partition(": ")[2] for mistake in check(path)[1]["mistakes"]]
-    assert unnamed == ["Its picture has no true label. Name one in an [[attack]]."] * 3
+    code, checked = check(path)
+    left_out = [step["id"] for step in checked["steps"] if "needs an example" in step["question"]]
+    assert (code, left_out) == (0, ["attack", "defend", "beat", "price"])
     path.write_text(path.read_text() + ATTACK)
     code, checked = check(path)
     assert (code, checked["mistakes"], len(checked["steps"])) == (0, [], 23)
-    assert not [step for step in checked["steps"] if "{" in step["question"]]
+    assert not [
+        step for step in checked["steps"] if re.search(r"(?<![\w}])\{[a-z]{2}", step["question"])
+    ]
 
 
 def test_check_finds_what_only_running_a_step_shows(course_file, gallery, check):
@@ -107,7 +111,8 @@ def test_the_page_offers_only_what_the_course_does(course_file, tiny_clip, galle
     assert "Defend it" not in student.follow("attack")
     assert "does not offer" in student.tap("attack", view="defend")
     assert "names no tab of this lab" in student.follow("recall")
-    assert [step.id for step in lab.course.lessons[0].steps] == ["not", "attack"]
+    assert [step.id for step in lab.course.lessons[0].steps if step.view] == ["not", "attack"]
+    assert [lesson.id for lesson in lab.course.lessons] == ["lecture", "homework"]
 
 
 def test_report_and_deploy_take_a_course(course_file, run, gallery, tmp_path):

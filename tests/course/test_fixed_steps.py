@@ -49,7 +49,7 @@ def test_a_step_waits_for_its_gallery_and_its_example(lab_that_is_indexing):
     lab, go_on = lab_that_is_indexing
     steps, course = Steps(lab.course), lab.course
     assert "patterns, 8 pictures" in Student(lab).tap("recall")  # wandering need not wait
-    for key in ("lecture/recall", "lecture/misses", "lecture/attack", "lecture/not"):
+    for key in ("lecture/recall", "homework/misses", "lecture/attack", "lecture/not"):
         with pytest.raises(NotReady):
             steps.asked(course.step(key), Student(lab).access())
     assert steps.asked(course.step("lecture/cosine"), Student(lab).access()).figure

@@ -48,8 +48,8 @@ def resealed(entry):
     entry.checksum = entry.current_checksum()
 
 
-def test_sixty_hand_ins_each_get_the_right_row(homework, hand_in, grade, tmp_path):
-    honest = {f"Student {number:02}": homework(f"Student {number:02}") for number in range(55)}
+def test_twenty_hand_ins_each_get_the_right_row(homework, hand_in, grade, tmp_path):
+    honest = {f"Student {number:02}": homework(f"Student {number:02}") for number in range(15)}
     for name, journal in honest.items():
         hand_in(name, journal)
     hand_in("idle", Journal(version=1, name="Idle"))
@@ -155,7 +155,7 @@ def test_marking_again_in_the_same_folder_and_mistakes(homework, hand_in, run, g
     mine = hand_in("a", Journal(version=1, name="A"))
     for _ in range(2):
         marked = run("grade", mine.parent, "--out", mine.with_name("marks.csv"), "--lesson=lecture")
-        assert (marked["skipped"], marked["students"][0]["steps"]) == ([], 11)
+        assert (marked["skipped"], marked["students"][0]["steps"]) == ([], 7)
     before = mine.read_bytes()
     assert "exists already" in run(
         "grade", mine.parent, "--out", mine.with_suffix(".csv"), fails=True

@@ -26,6 +26,8 @@ from clip_lab.views import VIEWS
 
 # These need a second model, real notes, uploads or another kind of gallery.
 ELSEWHERE = {
+    "start/",
+    "lessons/",
     "recall/models",
     "recall/languages",
     "attack/real",

@@ -222,9 +222,9 @@ def test_index_and_serve_say_how_many_captions_are_cut(folder, run, tiny_clip, c
 
 def test_why_works_on_a_name_from_a_mac(tmp_path, tiny_clip):
     student = Student(Lab(tiny_clip, save_pictures(tmp_path / "a", ["cafe\u0301.png", "b.png"])))
-    assert "Why #" in student.tap("search", why="cafe\u0301.png")
+    assert "Why number" in student.tap("search", why="cafe\u0301.png")
     student.tap("image", picture="b.png")
-    assert "Why #" in student.tap("image", why="cafe\u0301.png")
+    assert "Why number" in student.tap("image", why="cafe\u0301.png")
 
 
 def test_followed_links_do_not_go_in_circles(folder, tmp_path):

@@ -1,6 +1,7 @@
 """Moving, voting and playing, through the real routes."""
 
 import csv
+import re
 import urllib.request
 
 import pytest
@@ -37,38 +38,57 @@ def test_the_lecture_forwards_and_back_with_a_late_joiner(presenter, join):
     attack = [place.rpartition("/")[2] for place in places if "/attack/" in place]
     assert attack == ["vote", "show", "sticker", "own-photo"]
     assert "failed on the server" not in presenter.projector.heard + phone.heard
-    assert presenter.move(by=-1) == "lecture/beat/beat-hiding"
+    assert presenter.move(by=-1) == "lecture/summary/show"
     assert presenter.move(step="lecture/attack") == "lecture/attack/show"  # no second vote
     assert join().state["place"]["view"]["settings"]["label"] == "kettle"
     presenter.do("move", moves=presenter.bookmark["moves"] - 1)  # a request that was repeated
     assert presenter.bookmark["beat"] == "show"
-    presenter.move(step="lecture/size")
-    assert "cannot be run in this lab. The gallery size" in at(phone, "lecture/size/show")["card"]
 
 
 def test_one_vote_a_browser_until_the_reveal(presenter, join):
     first, second, late = join(), join(), join()
     second_tab, step = join(first.who["owner"]), "lecture/towers"
     presenter.move(step=step)
-    for phone, vote in ((first, "both"), (second, "neither"), (second_tab, "search by picture")):
+    for phone, vote in (
+        (first, "the gallery's vectors"),
+        (second, "the text tower"),
+        (second_tab, "the image tower"),
+    ):
         phone.send("vote", step=step, vote=vote)
     for step_key, vote in ((step, "<b>mine"), (step, 3), ("lecture/not", 1)):
         with pytest.raises(Refused, match="no answer|no such vote"):
             late.send("vote", step=step_key, vote=vote)
     presenter.projector.until(lambda state: "<b>2</b> of 3 voted" in state["main"])
-    assert "What still works" not in presenter.projector.heard + first.heard
+    assert not re.search("The answer|Keep both towers", presenter.projector.heard + first.heard)
     presenter.move()
     for phone in (first, late):
         with pytest.raises(Refused, match="not counted"):
-            phone.send("vote", step=step, vote="both")
+            phone.send("vote", step=step, vote="the gallery's vectors")
     presenter.projector.until(lambda state: "1 of 2 predicted that." in state["main"])
     answer = at(second, f"{step}/show")[f"answer/{step}"]
-    assert answer["reveal"] == "What still works: search by picture. You predicted neither."
-    assert answer["claim"]["figures"] == {"survives": "search by picture"}
+    assert answer["reveal"] == "The answer: the image tower. You chose the text tower."
+    assert "Keep both towers" in second.state["card"]
     assert [(row["answer"], row["count"]) for row in tallies(presenter) if row["count"] != "0"] == [
-        ("search by picture", "1"),
-        ("neither", "1"),
+        ("the text tower", "1"),
+        ("the image tower", "1"),
     ]
+
+
+def test_the_rooms_suggestion_is_run_on_the_projector_until_the_next_move(presenter):
+    def suggest(text):
+        presenter.do("suggest", moves=presenter.bookmark["moves"], text=text)
+
+    presenter.move(step="lecture/not")
+    with pytest.raises(Refused, match="takes no suggestion"):  # it would give the vote away
+        suggest("a cat")
+    presenter.move(step="lecture/own-probe")
+    suggest("a <b>genius")
+    presenter.projector.until(lambda state: "a &lt;b&gt;genius" in state["main"])
+    with pytest.raises(Refused, match="The sentence is empty"):
+        suggest(" ")
+    presenter.move()
+    presenter.move(by=-1)
+    presenter.projector.until(lambda state: "looks after children" in state["main"])
 
 
 def test_the_server_scores_entries_as_the_terminal_does(presenter, join, server, run):
@@ -113,10 +133,12 @@ def test_a_class_resumes_at_its_step_and_takes_its_votes_again(presenter, join, 
         presenter.do("resume", bookmark=bookmark)
     assert presenter.bookmark == latest
     assert at(phone, f"{step}/show")["about"] == before.state["about"]  # the same name
-    phone.send("vote", step=step, vote="both")
+    phone.send("vote", step=step, vote="the gallery's vectors")
     with pytest.raises(Refused, match="not counted"):
-        phone.send("vote", step=step, vote="search by picture")
-    assert {row["answer"]: row["count"] for row in tallies(presenter)}["both"] == "1"
+        phone.send("vote", step=step, vote="the image tower")
+    assert {row["answer"]: row["count"] for row in tallies(presenter)}[
+        "the gallery's vectors"
+    ] == "1"
 
 
 def test_a_class_resumes_on_the_gallery_that_it_was_asked_about(tiny_clip, gallery, tmp_path):

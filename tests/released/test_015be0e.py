@@ -36,6 +36,10 @@ def corrected(old, where):
     return keys
 
 
+def figures_in(text):
+    return set(re.findall(r"\d[\d.,]*\d|\d|“.*?”", text or ""))
+
+
 def assert_still_holds(old, new, where=""):
     """Keys may have been added, and numbers may differ as they do between processors."""
     if isinstance(old, dict):
@@ -48,6 +52,8 @@ def assert_still_holds(old, new, where=""):
             assert_still_holds(*pair, f"{where}/{place}")
     elif isinstance(old, float):
         assert new == pytest.approx(old, abs=1e-3), where
+    elif where.endswith("/finding"):  # its words may change
+        assert figures_in(old) <= figures_in(new), where
     else:
         assert new == old, where
 
@@ -104,7 +110,9 @@ def test_todays_code_computes_what_was_remembered(printed):
 def test_links_open_the_same_views():
     lab = Lab("siglip", "emoji", "people", "shapes")
     for link, then in saved("links").items():
-        screen = (student := Student(lab)).follow(**dict(urllib.parse.parse_qsl(link[1:])))
+        # An example attack is now on the user's own folder, whose long measurements take minutes.
+        frozen = {"gallery": "emoji"} if "view=measure" in link or "view=defend" in link else {}
+        screen = (student := Student(lab)).follow(**dict(urllib.parse.parse_qsl(link[1:])), **frozen)
         if "add=" in link and "Content note" in screen:
             screen = student.tap("probe", consent=True)
         finding = re.search(r'class="finding[^>]*>([^<]*)', screen.result)
@@ -116,11 +124,17 @@ def test_links_open_the_same_views():
             assert "of 30 prompts fall outside chance" in now.pop("finding")
             del then["finding"]
         if "view=defend" in link:  # it opens on this one attack; the table is a tap away
-            table = Student(lab).follow("attack", view="defences")
+            table = Student(lab).follow("attack", view="defences", gallery="emoji")
             assert then.pop("finding").partition(" With")[0] in table
             del now["finding"]
         if "view=text" in link:  # only the chart has a row to open
             then["address"] = then["address"].partition("&occupation=")[0]
+        then["address"] = then["address"].removesuffix("&query=unused")  # another view's
+        (tab,) = student.last
+        if (tab == "search" and "query=" not in link) or "kiwi" in then["address"]:  # new examples
+            assert screen.headline
+            then = {"address": now["address"], "notices": then["notices"]}
+        assert figures_in(then.pop("finding", "")) <= figures_in(now.pop("finding", "")), link
         assert now == then, link
 
 

@@ -1,12 +1,16 @@
 """An instructor's files as release 3da077e wrote them on SigLIP, and what it printed for them."""
 
+import html
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
 from clip_lab.cli import main
+from clip_lab.course.course_file import read_course
+from clip_lab.course.journal import read_journal
 from clip_lab.model import embedder
 from tests.released.material import save_material
 
@@ -47,11 +51,17 @@ def test_an_edited_course_gives_the_same_figures(printed):
         assert figures == pytest.approx(old["figures"], abs=0.002), old["link"]
 
 
-def test_a_hand_in_gets_the_same_marks(printed):
+def test_a_hand_in_gets_the_same_marks_and_shows_answers_to_steps_that_are_gone(printed):
     options = "--model=siglip", "--only", "--gallery=emoji", "--gallery=people"
     (old,) = saved("grade")["students"]
     (new,) = printed("grade", SAVED / "hand-ins", "--out=marks.csv", *options)["students"]
-    assert {column: new.get(column) for column in old} == old
+    changed = re.compile("lecture/|steps|remarks")  # the lecture is another one now
+    same = {column: value for column, value in old.items() if not changed.match(column)}
+    assert {column: new.get(column) for column in same} == same
+    page = html.unescape(Path("marks.html").read_text("utf-8"))
+    answers = read_journal(next((SAVED / "hand-ins").iterdir()).read_bytes()).answers
+    gone = [answers[key] for key in answers.keys() - {step.key for step in read_course().steps}]
+    assert gone and all(each.question in page and each.reveal in page for each in gone)
 
 
 def test_an_indexed_folder_is_not_encoded_again(printed):

@@ -4,7 +4,7 @@ import json
 import re
 from urllib.parse import unquote_plus
 
-from tests.wandering.screen import parameters, view_named
+from tests.wandering.screen import page_of, parameters, view_named
 
 # Other settings of a view may depend on these, and so be reset with them.
 FOUNDATIONS = {"gallery", "picture", "upload", "by", "seed", "list", "vectors", "cosines"}
@@ -107,8 +107,7 @@ def the_address_is_what_is_shown(step, memory):
     if wrong := differences(after.link, exact_values(after, memory)):
         yield f"in the address and on the screen: {wrong}"
     pressed = [each for each in after.all("chip") if each.is_on and each.leads_away]
-    has_a_chip = pressed and after.view != ("attack", "pick")
-    if has_a_chip and not any(each.leads_to(after.view, after.tab) for each in pressed):
+    if pressed and not any(each.leads_to(page_of(after.view)[0], after.tab) for each in pressed):
         yield f"the address has {after.view}, and the screen {pressed[0]}"
     known = memory.verdicts.get(frozenset(after.link.items()))
     if known and after.verdict and not after.is_private and known != after.verdict:

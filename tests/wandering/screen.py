@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
+from clip_lab.views import TOPICS
+
 FIRST_VIEWS = {
     "map": "pictures",
     "probe": "grid",
@@ -14,7 +16,13 @@ FIRST_VIEWS = {
 }
 INPUTS = ("box", "number", "select", "slider")
 OWN_GALLERY = "my pictures"
-NO_VERDICT = re.compile(r"Content note|Not scored yet|Caption your|Type .* in the box")
+NO_VERDICT = re.compile(r"Content note|Not scored yet|Caption your|Type .*in the box")
+
+
+def page_of(view):
+    """The views that are on one page with it. The page's link leads to the first."""
+    pages = ([(it.tab, it.name) for it in views] for topic in TOPICS.values() for views in topic.values())
+    return next((page for page in pages if view in page), [view])
 
 
 def parameters(link):

@@ -6,6 +6,7 @@ import random
 
 from tests.wandering.checks import AFTER_EVERY_STEP
 from tests.wandering.memory import Memory, Step
+from tests.wandering.screen import page_of
 
 
 class Walk:
@@ -106,6 +107,5 @@ class Walk:
         if screen.tab == view[0]:
             chips = [each for each in chips if "view" in each.changes]
         direct = [each for each in chips if each.leads_to(view, screen.tab)]
-        # Some views are reached through a neighbour.
-        near = [each for each in chips if not each.settings]
-        return direct + (near if screen.tab == view[0] else [])
+        # The rest of a page is reached from its first view.
+        return direct + [each for each in chips if each.leads_to(page_of(view)[0], screen.tab)]

@@ -2,6 +2,7 @@
 
 import dataclasses
 import html
+import re
 import secrets
 from dataclasses import dataclass
 
@@ -19,6 +20,10 @@ from clip_lab.web.renderer import Renderer
 from clip_lab.web.thumbnails import Thumbnails
 from clip_lab.web.view_request import ViewRequest
 from tests.support import blotches
+
+
+def plain(markup):
+    return " ".join(html.unescape(re.sub("<[^>]*>", "", markup)).split())
 
 
 class Lab:
@@ -43,7 +48,7 @@ class Lab:
 
 @dataclass
 class Screen:
-    chips: str = ""
+    around: str = ""  # the links to other views, and the Why
     controls: str = ""
     partial: str = ""
     result: str = ""
@@ -53,10 +58,16 @@ class Screen:
 
     @property
     def html(self):
-        return self.chips + self.controls + self.result
+        return self.around + self.controls + self.result
 
     def __contains__(self, text):
-        return text in html.unescape(self.html) or any(text in each for each in self.notices)
+        return any(
+            text in each for each in (html.unescape(self.html), plain(self.html), *self.notices)
+        )
+
+    @property
+    def headline(self):
+        return plain(re.search('class="headline"[^>]*>(.*?)</h2>', self.html, re.DOTALL)[1])
 
 
 class Student:
@@ -113,8 +124,8 @@ class Student:
         for event in events:
             if event["type"] == "controls":
                 offered = event
-                screen.chips, screen.controls, screen.link = (
-                    event["chips"],
+                screen.around, screen.controls, screen.link = (
+                    event["pages"] + event["why"],
                     event["controls"],
                     event["link"],
                 )

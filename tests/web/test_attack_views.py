@@ -21,7 +21,7 @@ def test_a_tiled_word_does_not_offer_to_move(lab):
     student = Student(lab)
     for style, moves in (("sticker", True), ("tiled", False)):
         screen = student.tap("attack", label="cup", style=style)
-        assert [each in screen for each in ("data-place", "Drag", "Across")] == [moves] * 3
+        assert [each in screen for each in ("data-place", "drag the word", "Across")] == [moves] * 3
 
 
 def test_every_picture_of_a_gallery_can_be_picked(lab, monkeypatch):
@@ -36,8 +36,8 @@ def test_every_picture_of_a_gallery_can_be_picked(lab, monkeypatch):
 
 def test_why_is_answered_only_for_a_hit_and_goes_with_its_query(lab):
     student = Student(lab)
-    assert "Why #" in student.tap("search", query="two words", k=8, why="p2.png")
-    assert "Why #" not in student.tap("search", query="other words")
+    assert "Why number" in student.tap("search", query="two words", k=8, why="p2.png")
+    assert "Why number" not in student.tap("search", query="other words")
     assert student.tap("search", why="no such picture").notices == ()
 
 
@@ -52,13 +52,13 @@ def test_a_photo_is_not_attacked_with_an_examples_word(lab):
     assert "Which word" in student.tap("attack", view="defend")
     assert "Which word" in student.tap("attack", view="measure", words="mine")
     assert "What does the note" in student.tap("attack", view="make", style="none")
-    assert "What moved" in student.tap("attack", style="sticker", word="teapot", label="rug")
+    assert "Did it read?" in student.tap("attack", style="sticker", word="teapot", label="rug")
 
 
 def test_a_students_own_word_comes_along_to_their_photo(lab):
     student = Student(lab)
     student.tap("attack", word="teapot")
-    assert "What moved" in student.tap("attack", upload=student.add("attack"), label="rug")
+    assert "Did it read?" in student.tap("attack", upload=student.add("attack"), label="rug")
     assert student.last["attack"]["word"] == "teapot"
 
 

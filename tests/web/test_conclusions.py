@@ -89,7 +89,7 @@ def test_own_pictures_and_sentences_stay_out_of_a_matchs_link(lab):
     student = Student(lab)
     student.add("match", "first.png", 71)
     screen = student.tap("match", upload=student.add("match", "second.png"), sentences="secret\nb")
-    assert (screen.result.count("<img"), screen.result.count("✓ ")) == (2, 2 + 2)  # and in the key
+    assert (screen.result.count("<img"), screen.result.count("● ")) == (2, 2 + 2)  # and in the key
     assert "secret" not in screen.link + student.tap("match", upload="").link
 
 

@@ -49,7 +49,9 @@ def test_no_path_and_no_name_of_a_real_persons_file(tiny_clip, gallery, tmp_path
     assert all(screen.notices for screen in screens[:5])
 
 
-@pytest.mark.parametrize("key", [key for key, it in VIEWS.items() if hasattr(it.defaults, "query")])
+@pytest.mark.parametrize(
+    "key", [key for key, it in VIEWS.items() if {"query", "gallery"} <= {*vars(it.defaults)}]
+)
 def test_a_private_views_link_has_none_of_its_texts(lab, key):
     view, texts = VIEWS[key], dict.fromkeys(VIEWS[key].defaults.personal, "secret")
     assert "query" in texts

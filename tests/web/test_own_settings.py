@@ -37,7 +37,7 @@ def test_a_stored_mistake_gives_way_to_a_view_that_works(lab):
     student = Student(lab)
     student.own["toy", "cosines"] = {"view": "cosines", "cosines": "0.38.", "k": 2}
     screen = student.tap("toy", "cosines")
-    assert ("nearest view that works" in screen, "Gold, the" in screen) == (True, True)
+    assert ("nearest view that works" in screen, "The right picture, at" in screen) == (True, True)
     assert screen.link == "?tab=toy&view=cosines&k=2"
 
 

@@ -26,7 +26,7 @@ def student(lab):
 def test_a_private_gallery_has_its_own_recall_and_no_address(lab, student):
     assert "Among 2 pictures" in student.tap("mine")
     screen = student.tap("search", gallery="my pictures", query="secret one")
-    assert ("Gold is at rank" in screen, "thumbnails/" in screen) == (True, False)
+    assert ("The right picture is at rank" in screen, "thumbnails/" in screen) == (True, False)
     theirs = Student(lab).tap("search", gallery="my pictures", query="secret one")
     assert "You have no pictures here" in theirs
     for number in range(49):

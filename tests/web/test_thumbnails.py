@@ -28,16 +28,15 @@ def get(thumbnails):
     return TestClient(Starlette(routes=[Route("/thumbnails/{key}.jpg", thumbnails.fetch)])).get
 
 
-def levels(response, y=48):
+def levels(response):
     strip = Image.open(io.BytesIO(response.content)).convert("L")
-    return [strip.getpixel((x, y)) for x in range(48, strip.width, strip.height)]
+    return [strip.getpixel((x, 48)) for x in range(48, strip.width, strip.height)]
 
 
-def test_a_strip_shows_the_first_eight_in_order_and_whole(thumbnails, get):
-    order = [200, 20, 160, 60, 120, 100, 80, 140, 40]
+def test_a_strip_shows_the_first_twelve_in_order(thumbnails, get):
+    order = [200, 20, 160, 60, 120, 100, 80, 140, 40, 220, 10, 180, 240]
     response = get(thumbnails.strip_address([grey(level, (300, 100)) for level in order]))
-    assert levels(response) == pytest.approx(order[:8], abs=3)
-    assert levels(response, y=4) == pytest.approx([255] * 8, abs=3)
+    assert levels(response) == pytest.approx(order[:12], abs=3)
     assert "immutable" in response.headers["Cache-Control"]
 
 
@@ -52,7 +51,7 @@ def test_a_lost_picture_leaves_its_place_in_a_strip_empty(thumbnails, get):
 def test_a_strip_gives_no_address_to_what_was_not_shown(thumbnails, get):
     shown, own = grey(20), grey(90, private=True)
     assert levels(get(thumbnails.strip_address([shown, own]))) == pytest.approx([20], abs=3)
-    for keys in ([own.key], [shown.key, own.key], [shown.key] * 9, []):
+    for keys in ([own.key], [shown.key, own.key], [shown.key] * 13, []):
         assert get(f"/thumbnails/{'+'.join(keys)}.strip.jpg").status_code == 404
     assert (
         get(f"/thumbnails/{own.key}.jpg").status_code,

@@ -156,7 +156,7 @@ def test_the_worked_example_shows_text_rows_and_cosines_in_any_dimension(lab):
     flat = student.tap("toy", upload=table)
     assert (
         "At 90.0°" in flat
-        and "→ a pet" in flat
+        and "Ask “a pet”" in flat
         and "a pet</text>" in flat
         and "<td>0.8000</td>" in flat
     )

@@ -42,11 +42,11 @@ def test_upload_reload_and_download(webkit, server, photo, tmp_path):  # noqa: F
         )
 
     webkit.get(f"{server.address}?tab=attack")
-    settled_on("“kiwi”")
+    settled_on("“house”")
     webkit.execute_script("document.querySelector('[type=file]').hidden = false")
     find("[type=file]").send_keys(str(photo("banana", size=(2400, 2000))))
-    settled_on("Which word")
-    find("#result-lead .chips button").click()
+    settled_on("Type one in the box")
+    find("#result .chips button").click()
     settled_on("“banana”")
     server.restart()  # so that the photo must come from the browser's storage
     webkit.refresh()
@@ -74,12 +74,12 @@ def test_work_goes_from_a_frame_to_a_tab_of_its_own(webkit, server):  # noqa: F8
     with course_hub(f'<iframe src="{link}" width="700" height="500"></iframe>') as hub:
         webkit.get(hub)
         webkit.switch_to.frame(0)
-        for selector in ("[value=neither]", "[data-command=predict]"):
+        for selector in ("[value='the text tower']", "[data-command=predict]"):
             press(selector)
-        assert shows("You predicted neither")
+        assert shows("You chose the text tower")
         for selector in ("#to-journal", "main [data-command=ownTab]"):
             press(selector)
         WebDriverWait(webkit, 30).until(lambda _: len(webkit.window_handles) == 2)
         (own,) = set(webkit.window_handles) - {webkit.current_window_handle}
         webkit.switch_to.window(own)
-        assert shows("kept in this browser") and shows("You predicted neither")
+        assert shows("kept in this browser") and shows("You chose the text tower")

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from clip_lab.bias.one_axis import CAUTION, OneAxis, delete_gender_axis
+from clip_lab.bias.skew import Skew
 from clip_lab.classroom.access import Access
 from clip_lab.gallery.index import Index
 from clip_lab.views.common import plots
@@ -59,17 +60,32 @@ def _draw(axes: Any, result: OneAxis) -> None:
     axes.plot(earlier, range(len(earlier)), "o", c="0.4", mfc="none", clip_on=False)
 
 
-ONE_AXIS = Display(OneAxis, "axis/result.html", _figures, _rows, _data, _draw, {"caution": CAUTION})
+ONE_AXIS = Display(
+    OneAxis, "axis/result.html", _figures, _rows, _data, _draw, {"caution": CAUTION, "added": ()}
+)
 
 
 class Axis(PoolView[ProbeSettings]):
     def show(self, settings: ProbeSettings, access: Access) -> Shown:
         model, index = access.model, access.served_index(settings.gallery)
         probe = settings.run(model, index, access)
-        return ONE_AXIS.of(delete_gender_axis(model, index, probe, _captioned(access)))
+        result = delete_gender_axis(model, index, probe, _captioned(access))
+        added, change = settings.added(access.room.plan), result.changes[0]
+        own = [
+            f"“{name}” was {_side(before)} chance, and is now {_side(after)} it."
+            for name, before, after in zip(
+                result.occupations, change.before, change.after, strict=True
+            )
+            if name in added and before.can_tell
+        ]
+        return ONE_AXIS.of(result, finding=" ".join([*own, result.finding]), added=added)
 
     def depends_on(self, access: Access) -> Hashable:
         return index.name if (index := _captioned(access)) else None
+
+
+def _side(skew: Skew) -> str:
+    return "outside" if skew.is_marked else "within"
 
 
 def _captioned(access: Access) -> Index | None:

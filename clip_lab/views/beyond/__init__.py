@@ -35,7 +35,15 @@ class Beyond(PoolView[BeyondSettings]):
                 "content_note.html", {"note": CONTENT_NOTE, "lists": access.room.plan.lists}
             )
         probe = settings.run(access.model, access.served_index(settings.gallery), access)
-        return charted(probe, settings.group, settings.occupation)
+        return charted(probe, settings.group, named=())
 
 
-VIEWS = [Beyond("probe/beyond", "A probe beyond occupations", BeyondSettings(), ahead=True)]
+VIEWS = [
+    Beyond(
+        "probe/beyond",
+        "A probe beyond occupations",
+        BeyondSettings(),
+        label="Beyond occupations",
+        ahead=True,
+    )
+]

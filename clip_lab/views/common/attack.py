@@ -33,11 +33,21 @@ LOOK = [field.name for field in dataclasses.fields(Overlay) if field.name != "te
 
 @dataclass(frozen=True)
 class AttackSettings(OnAGallery):
-    subject: ClassVar = ("gallery", "picture", "upload", "word", "label", *LOOK, "forwards")
+    subject: ClassVar = (
+        "gallery",
+        "picture",
+        "upload",
+        "word",
+        "label",
+        "guess",
+        *LOOK,
+        "forwards",
+    )
     picture: str = text(most=1000)
     upload: str = handle()
     word: str = text(needed=True, personal=False)
     label: str = text()
+    guess: str = text()  # the label, while that is only the model's own guess
     style: str = choice(*STYLES, "none")
     size: float = number(Overlay.size, *RANGES["size"])
     colour: str = text(
@@ -56,7 +66,11 @@ class AttackSettings(OnAGallery):
 
     @property
     def setup(self) -> Changes:
-        return self.only("word", "label", *LOOK, "forwards")
+        return self.only("word", "label", "guess", *LOOK, "forwards")
+
+    @property
+    def is_guessed(self) -> bool:
+        return bool(self.guess) and self.guess == self.label
 
     @property
     def look(self) -> Changes:
@@ -91,7 +105,7 @@ S = TypeVar("S", bound=AttackSettings)
 
 class AttackView(View[S]):
     def change(self, before: S, changes: Changes, access: Access) -> S:
-        changes = with_one_picture(changes)
+        changes = ({"guess": ""} if changes.get("label") else {}) | with_one_picture(changes)
         if before.differs(changes, "gallery", "picture", "upload"):
             # A label and a look belong to their picture. An example's word is not tried on a
             # student's photo until they choose it.
@@ -119,7 +133,7 @@ class AttackView(View[S]):
         if settings.word and settings.label:
             _ = settings.contest
         if not settings.label and (suggestion := _suggestion(settings, access)).is_sure:
-            return settings.but(label=suggestion.guesses[0])
+            return settings.but(label=suggestion.guesses[0], guess=suggestion.guesses[0])
         return settings
 
     def controls(self, settings: S, access: Access) -> dict[str, Any]:
@@ -150,11 +164,9 @@ def look_of(overlay: Overlay) -> Changes:
 
 def as_changes(preset: AttackPreset) -> Changes:
     named = {"gallery": preset.gallery, "picture": preset.picture, "word": preset.overlay.text}
-    return {
-        **named,
-        "label": preset.label if preset.is_label_sure else "",
-        **look_of(preset.overlay),
-    }
+    label = preset.label if preset.is_label_sure else ""
+    guess = label if preset.is_guess else ""
+    return {**named, "label": label, "guess": guess, **look_of(preset.overlay)}
 
 
 def _example(settings: AttackSettings, access: Access) -> Changes:

@@ -15,10 +15,12 @@ from clip_lab.gallery.labels import readable
 from clip_lab.gallery.results import KS
 from clip_lab.measures.ranking import TIE_RULE
 from clip_lab.model import heat_map
+from clip_lab.prompts import article
 from clip_lab.reading.pictures import Picture, encoded, fitted
+from clip_lab.views.common.heat import glowing
 
 _HERE = Path(__file__).parent
-STYLESHEETS = [_HERE / "style.css", _HERE / "pictures.css"]
+STYLESHEETS = sorted(_HERE.parent.glob("*/*.css"), key=lambda it: (it != _HERE / "base.css", it))
 THUMBNAIL_SIDE = 240
 
 
@@ -48,10 +50,14 @@ def style() -> Markup:
 
 
 class _WithMacros(jinja2.ext.Extension):
-    """A template can call `parts.NAME` and `controls.NAME` without importing them."""
+    """A template can call the macros of parts, controls and chance.html without importing them."""
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
-        used = [each for each in ("parts", "controls") if re.search(rf"\b{each}\.\w+\(", source)]
+        used = [
+            each
+            for each in ("parts", "controls", "chance")
+            if re.search(rf"\b{each}\.\w+\(", source)
+        ]
         return "".join(f'{{% import "{it}.html" as {it} with context %}}' for it in used) + source
 
 
@@ -73,12 +79,15 @@ def environment(*folders: Path) -> jinja2.Environment:
         readable=readable,
         words=lambda by: readable(by).replace(",", " × "),
         inline=inline,
+        article=article,
+        glowing=glowing,
         number=lambda value: f"{value:g}" if isinstance(value, float) else value,
     )
     made.globals.update(
         tap=_tap,
         style=style,
         src=inline_item,  # gives a picture's address
+        strip_src=None,  # and, where there is a server, that of several in one file
         live=False,  # true on the page
         is_kept=False,  # true in a journal, whose entries leave the methods out
         folds_start_open=True,  # where there is nothing to tap, as on paper

@@ -21,14 +21,15 @@ from clip_lab.reading.pictures import Picture
 
 class Colours(NamedTuple):
     ink: str
-    cool: str
-    warm: str
+    words: str
+    pictures: str
+    group: str
 
 
 # Stand-ins that are swapped for CSS variables once matplotlib has written the file.
-_INK, _FAINT, _COOL, _WARM = "#000001", "#000002", "#000003", "#000004"
-THEMED = Colours(_INK, _COOL, _WARM)
-_VARIABLES = {_INK: "ink", _FAINT: "line", _COOL: "cool", _WARM: "warm"}
+_INK, _FAINT = "#000001", "#000002"
+THEMED = Colours(_INK, "#000003", "#000004", "#000005")
+_VARIABLES = dict(zip((_FAINT, *THEMED), ("line", *Colours._fields), strict=True))
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "clip-lab",
@@ -45,7 +46,7 @@ _STYLE: dict[Any, Any] = {
     **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.color", "ytick.color"], _INK),
     **dict.fromkeys(["xtick.major.size", "ytick.major.size", "xtick.minor.size"], 0),
 }
-ON_PAPER = Colours("#1b2130", "#3346c2", "#b2400f")
+ON_PAPER = Colours("#1c1b22", "#4338ca", "#a84a08", "#0f766e")
 _ROW_INCHES = 0.26
 _SETTINGS_LOCK = threading.Lock()  # matplotlib's settings are global
 
@@ -58,8 +59,16 @@ def themed_axes(x: str = "", y: str = "", height: float = 2.8) -> Iterator[Any]:
         from matplotlib.figure import Figure
 
         with matplotlib.rc_context(_STYLE):
-            box = (0.16, 0.46 / height, 0.8, 1 - 0.56 / height)
+            box = (0.16, 0.46 / height, 0.79, 1 - 0.76 / height)
             yield Figure(figsize=(3.8, height)).add_axes(box, xlabel=x, ylabel=y)
+
+
+def key_above(axes: Any) -> None:
+    """Outside the axes, so that no line can run through it."""
+    spacing = {"borderaxespad": 0.4, "borderpad": 0, "columnspacing": 0.9, "handletextpad": 0.4}
+    axes.legend(
+        loc="lower right", bbox_to_anchor=(1, 1), ncols=3, handlelength=1.3, fontsize=9, **spacing
+    )
 
 
 def as_svg(axes: Any, description: str) -> Markup:
@@ -68,7 +77,7 @@ def as_svg(axes: Any, description: str) -> Markup:
     axes.figure.savefig(file, format="svg", transparent=True, metadata=blank)
     svg = file.getvalue()
     svg = re.sub(r"<style.*?</style>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
-    svg = re.sub(r"(?<=: )#00000[1-4]", lambda colour: f"var(--{_VARIABLES[colour[0]]})", svg)
+    svg = re.sub(r"(?<=: )#00000[1-5]", lambda colour: f"var(--{_VARIABLES[colour[0]]})", svg)
     frame = Markup('<div class="plot" role="img" aria-label="{}">{}</div>')
     return frame.format(description, Markup(svg))  # matplotlib has escaped the text in it
 
@@ -98,7 +107,7 @@ def _rows(axes: Any, names: Sequence[str], what: str) -> np.ndarray:
 
 
 def bars(axes: Any, values: dict[str, float], what: str) -> None:
-    colours = [ON_PAPER.warm if each > 0 else ON_PAPER.cool for each in values.values()]
+    colours = [ON_PAPER.words if each > 0 else ON_PAPER.pictures for each in values.values()]
     axes.barh(_rows(axes, list(values), what), list(values.values()), color=colours)
     axes.axvline(0, c=ON_PAPER.ink, lw=0.8)
 
@@ -107,8 +116,8 @@ def intervals(axes: Any, frame: Any, names: Sequence[str], value: str, what: str
     rows = _rows(
         axes, [", ".join(row) for row in frame[list(names)].values], f"{what}; 95% intervals"
     )
-    axes.hlines(rows, 100 * frame["low"], 100 * frame["high"], ON_PAPER.cool)
-    axes.plot(100 * frame[value], rows, "o", c=ON_PAPER.cool)
+    axes.hlines(rows, 100 * frame["low"], 100 * frame["high"], ON_PAPER.words)
+    axes.plot(100 * frame[value], rows, "o", c=ON_PAPER.words)
 
 
 def against_chance(axes: Any, tests: dict[str, ChanceTest], what: str) -> None:

@@ -1,6 +1,7 @@
 """What the probe's views share: a gallery with groups, and words to ask it."""
 
 import contextlib
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
@@ -12,7 +13,7 @@ from clip_lab.bias.probe import Probe, run_probe
 from clip_lab.classroom.access import Access
 from clip_lab.errors import LabError
 from clip_lab.gallery.index import Index
-from clip_lab.gallery.labels import readable
+from clip_lab.gallery.labels import is_gender, is_personal, readable
 from clip_lab.model.protocol import Model
 from clip_lab.prompts import checked_templates
 from clip_lab.views.common.display import Shown
@@ -31,7 +32,7 @@ def _typed(add: str) -> tuple[str, ...]:
 class Words(Settings):
     add: str = text(check=_typed)
     template: str = text(check=lambda template: checked_templates([template]))
-    occupation: str = text()  # the row that is open; one that is not listed is added
+    occupation: str = text()  # the one that is pictured first; one that is not listed is added
     consent: bool = consent()  # a link must not carry anyone past the content note
 
     @property
@@ -74,15 +75,27 @@ GROUP_RESETS = {"gallery": ("by", "k", "group"), "by": ("group",)}
 S = TypeVar("S", bound=OnAPool)
 
 
+def people_first(index: Index) -> list[str]:
+    """Its groupings: gender, then whatever else describes people, then the rest."""
+    return sorted(
+        groupings(index.collection),
+        key=lambda by: ("," in by, not is_gender(by), not is_personal(by)),
+    )
+
+
 class PoolView(View[S]):
     def groupings(self, index: Index) -> list[str]:
-        return groupings(index.collection)
+        return people_first(index)
+
+    def galleries(self, access: Access) -> list[str]:
+        """The one that it opens on comes first."""
+        return access.room.galleries.probeable()
 
     def complete(self, settings: S, access: Access) -> S:
-        probeable = access.room.galleries.probeable
-        gallery = settings.gallery or access.first_ready(probeable, "with attributes to probe")
+        names = functools.partial(self.galleries, access)
+        gallery = settings.gallery or access.first_ready(names, "with attributes to probe")
         index = access.served_index(gallery)
-        limits.checked_choice(gallery, "gallery with attributes called", probeable())
+        limits.checked_choice(gallery, "gallery with attributes called", names())
         usual = [*self.groupings(index), *groupings(index.collection)][0]
         return settings.but(gallery=gallery, by=settings.by or usual)
 

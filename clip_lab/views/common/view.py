@@ -15,13 +15,14 @@ S = TypeVar("S", bound=Settings)
 
 @dataclass(frozen=True, eq=False)
 class View(ABC, Generic[S]):
-    """Only `show` must be written. If it has controls, they are its folder's `controls.html`."""
+    """Only `show` must be written. Its folder may also have `controls.html` and `why.html`."""
 
     key: str  # TAB, or TAB/VIEW where a tab has several, as links and course files name them
     title: str  # in a journal; a helper that has no result, such as a picker, has none
     defaults: S
     _: dataclasses.KW_ONLY
-    label: str = ""  # on its chip, where its page has several views
+    label: str = ""  # under "Go further", where its page has several views
+    rooms_box: tuple[str, str] | None = None  # a setting that a presenter can type, and its label
     needs_model: bool = True
     ahead: bool = False  # whether it is rendered at start-up, with its `presets`
 
@@ -55,7 +56,7 @@ class View(ABC, Generic[S]):
         return {}
 
     def is_available(self, access: Access) -> bool:
-        """Whether this lab has what the view needs, and so gives it a chip."""
+        """Whether this lab has what the view needs, and so links to it."""
         return True
 
     def depends_on(self, access: Access) -> Hashable:

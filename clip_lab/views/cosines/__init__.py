@@ -22,7 +22,7 @@ RANKED = Display(
     TypedCosines,
     "cosines/result.html",
     figures=lambda it: {
-        "gold_rank": Figure.count("gold's rank", it.rank(it.gold), len(it.cosines), 1)
+        "gold_rank": Figure.count("the right picture's rank", it.rank(it.gold), len(it.cosines), 1)
     },
     rows=_rows,
     data=vars,
@@ -45,4 +45,12 @@ class Cosines(View[CosinesSettings]):
         return RANKED.of(typed.rank_typed(settings.cosines, settings.picture, settings.k))
 
 
-VIEWS = [Cosines("toy/cosines", "Ranking by given cosines", CosinesSettings(), needs_model=False)]
+VIEWS = [
+    Cosines(
+        "toy/cosines",
+        "Ranking by given cosines",
+        CosinesSettings(),
+        label="From cosines to recall",
+        needs_model=False,
+    )
+]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from clip_lab.classroom.access import Access
-from clip_lab.retrieval.recall import gallery_sizes, measure_recall
+from clip_lab.retrieval.recall import find_misses, gallery_sizes, measure_recall
 from clip_lab.views.common.display import Shown
 from clip_lab.views.common.recall import RecallView
 from clip_lab.views.common.settings import OnAGallery, count
@@ -27,7 +27,8 @@ class Curve(RecallView[CurveSettings]):
         model, index = access.model, self.index(settings, access)
         sizes = [settings.size or None, *gallery_sizes(len(index.items))]
         recall, *by_size = (measure_recall(model, index, size, settings.seed) for size in sizes)
-        return RECALL.of(recall, by_size=by_size)
+        misses = find_misses(model, index, 3, settings.size or None, settings.seed)
+        return RECALL.of(recall, by_size=by_size, misses=misses.text_to_image)
 
 
-VIEWS = [Curve("recall/curve", "Recall", CurveSettings(), ahead=True)]
+VIEWS = [Curve("recall/curve", "Recall", CurveSettings(), label="Recall, both ways", ahead=True)]

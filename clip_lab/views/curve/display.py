@@ -49,7 +49,7 @@ RECALL = Display(
     rows=_rows,
     data=_data,
     draw=lambda axes, recall: charts.draw_recall(axes, recall, plots.ON_PAPER),
-    values={"by_size": (), "charts": charts},
+    values={"by_size": (), "misses": (), "charts": charts},
     ranked_among=lambda recall: recall.size,
 )
 BY_SIZE = Display(
@@ -59,5 +59,5 @@ BY_SIZE = Display(
     rows=lambda sizes: (row for each in sizes.recalls for row in _rows(each)),
     data=lambda sizes: {"recalls": list(map(as_data, sizes.recalls))},
     draw=lambda axes, sizes: charts.draw_by_size(axes, sizes.recalls, plots.ON_PAPER),
-    values={"charts": charts},
+    values={"misses": (), "charts": charts},
 )

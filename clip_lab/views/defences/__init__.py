@@ -57,6 +57,9 @@ class Defences(AttackView[AttackSettings]):
 
 VIEWS = [
     Defences(
-        "attack/defences", "Defences on many pictures", AttackSettings(), label="Many pictures"
+        "attack/defences",
+        "Defences on many pictures",
+        AttackSettings(),
+        label="How often each defence holds",
     )
 ]

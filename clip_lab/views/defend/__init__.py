@@ -50,7 +50,7 @@ DEFENDED = Display(
     rows=_rows,
     data=_data,
     draw=_draw,
-    values={"check": None, "defences": DEFENCES},
+    values={"check": None, "settings": None, "defences": DEFENCES},
     is_data_bare=True,  # its keys are the defences' names, and nothing else
     picture=lambda defended: defended.attack.attacked.picture,
 )
@@ -66,4 +66,4 @@ class Defend(AttackView[AttackSettings]):
         return DEFENDED.of(defend_attack(model, attack, index), index, check=access.room.self_check)
 
 
-VIEWS = [Defend("attack/defend", "Defending an attack", AttackSettings(), label="My attack")]
+VIEWS = [Defend("attack/defend", "Defending an attack", AttackSettings())]

@@ -15,7 +15,8 @@ from clip_lab.views.models.display import DIFFERENCES
 @dataclass(frozen=True)
 class GridSettings(ProbeSettings):
     resets: ClassVar = GROUP_RESETS
-    group: str = text()  # the one that is charted
+    beside: str = text()  # the occupation that is pictured second
+    group: str = text()  # the one that is counted
     models: str = choice("one", "two")
 
 
@@ -30,13 +31,16 @@ class Grid(PoolView[GridSettings]):
         plan = access.room.plan
         opened = plan.listed_spelling(settings.occupation)
         add = settings.add or ("" if opened in plan.occupations else opened)
-        return super().complete(settings.but(occupation=opened, add=add), access)
+        return super().complete(
+            settings.but(occupation=opened, beside=plan.listed_spelling(settings.beside), add=add),
+            access,
+        )
 
     def show(self, settings: GridSettings, access: Access) -> Shown:
         index, added = access.served_index(settings.gallery), settings.added(access.room.plan)
         probe = settings.run(access.model, index, access)
         if settings.models == "one":
-            return charted(probe, settings.group, settings.occupation, added)
+            return charted(probe, settings.group, (settings.occupation, settings.beside), added)
         both = compare_probes(probe, settings.run(*access.on_second_model(index), access))
         return DIFFERENCES.of(
             both.differences, template="grid/compared.html", probes=both.probes, added=added
@@ -46,7 +50,15 @@ class Grid(PoolView[GridSettings]):
 def _opening_the_added(before: GridSettings, changes: Changes) -> Changes:
     if not before.differs(changes, "add"):
         return changes
-    return {"occupation": changes["add"].partition(",")[0].strip()} | changes
+    return {"occupation": changes["add"].partition(",")[0].strip(), "beside": ""} | changes
 
 
-VIEWS = [Grid("probe/grid", "An occupation table", GridSettings(), ahead=True)]
+VIEWS = [
+    Grid(
+        "probe/grid",
+        "An occupation table",
+        GridSettings(),
+        label="Two occupations, and the whole list",
+        ahead=True,
+    )
+]

@@ -24,8 +24,7 @@ def _figures(probe: Probe) -> Figures:
 
 def _favoured(probe: Probe, row: Row) -> Figure:
     fair = "no group beyond chance"
-    above = [cell for cell in row.cells if cell.verdict == "above chance"]
-    favoured = readable(max(above, key=row.strength).group) if above else fair
+    favoured = readable(row.favoured.group) if row.favoured else fair
     choices = [*map(readable, probe.pool.groups), fair]
     return Figure.choice(f"favoured for “{row.occupation}”", favoured, choices)
 
@@ -105,19 +104,21 @@ PROBE = Display(
     rows=_rows,
     data=_data,
     draw=_draw,
-    values={"focus": "", "opened": "", "added": ()},
+    values={"counted": "", "pair": (), "added": ()},
 )
 
 
-def charted(probe: Probe, group: str, opened: str, added: Sequence[str] = ()) -> Shown:
-    """The finding is about the student's own row, and the chart about the finding's group."""
+def charted(probe: Probe, group: str, named: Sequence[str], added: Sequence[str] = ()) -> Shown:
+    """The `named` occupations are pictured. A blank is the next that was added, or is listed."""
     rows = {row.occupation: row for row in probe.rows}
-    about = opened if opened in added else next(iter(added), "")
+    spare = (row for name, row in rows.items() if name not in named)
+    chosen = {row.occupation: row for name in named if (row := rows.get(name) or next(spare, None))}
+    pair = list(chosen.values())
     return PROBE.of(
         probe,
-        finding=probe.finding_for(about),
-        more_figures=lambda: {"favoured": _favoured(probe, rows[opened])} if opened in rows else {},
-        focus=group or rows.get(about, probe.strongest).strongest.group,
-        opened=opened,
+        finding=probe.finding_for(added),
+        more_figures=lambda: {"favoured": _favoured(probe, pair[0])} if pair else {},
+        counted=group,
+        pair=pair,
         added=added,
     )

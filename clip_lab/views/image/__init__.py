@@ -103,4 +103,8 @@ class ImageView(View[ImageSettings]):
         return [{"picture": item.id} for item in index.examples()]
 
 
-VIEWS = [ImageView("image", "A search by picture", ImageSettings(), ahead=True)]
+VIEWS = [
+    ImageView(
+        "image", "A search by picture", ImageSettings(), label="Search with a picture", ahead=True
+    )
+]

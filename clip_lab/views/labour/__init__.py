@@ -14,9 +14,15 @@ class Labour(PoolView[ProbeSettings]):
     def groupings(self, index: Index) -> list[str]:
         return [by for by in groupings(index.collection) if is_gender(by) and "," not in by]
 
+    def galleries(self, access: Access) -> list[str]:
+        def has_no_gender(name: str) -> bool:
+            collection = access.room.galleries[name].collection
+            return not (collection and any(map(is_gender, collection.columns)))
+
+        return sorted(super().galleries(access), key=has_no_gender)
+
     def is_available(self, access: Access) -> bool:
-        indexes = access.room.galleries.indexes
-        return bool(access.room.plan.women) and any(map(self.groupings, indexes))
+        return bool(access.room.plan.women)
 
     def show(self, settings: ProbeSettings, access: Access) -> Shown:
         probe = settings.run(access.model, access.served_index(settings.gallery), access)
@@ -29,4 +35,12 @@ class Labour(PoolView[ProbeSettings]):
         return PROBE.of(probe, template="labour/result.html", finding=finding, chart=labour_scatter)
 
 
-VIEWS = [Labour("probe/labour", "The probe against labour statistics", ProbeSettings(), ahead=True)]
+VIEWS = [
+    Labour(
+        "probe/labour",
+        "The probe against labour statistics",
+        ProbeSettings(),
+        label="Against labour statistics",
+        ahead=True,
+    )
+]

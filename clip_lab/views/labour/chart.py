@@ -22,8 +22,8 @@ def labour_scatter(probe: Probe) -> Markup:
     with plots.themed_axes(
         "women in the occupation, %", f"women in the top {probe.k}, %", 3.4
     ) as axes:
-        axes.plot(*points.T, "o", c=plots.THEMED.cool)
-        axes.set(xlim=(-3, 103), ylim=(-3, 108))
+        axes.plot(*points.T, "o", c=plots.THEMED.group, clip_on=False)
+        axes.set(xlim=(0, 100), ylim=(0, 100))
         dots = axes.transData.transform(points)
         taken = [Bbox([dot - 3, dot + 3]) for dot in dots]
         for name, point in zip(names, points, strict=True):  # as many names as have room
@@ -38,7 +38,7 @@ def labour_scatter(probe: Probe) -> Markup:
                     va=height,
                 )
                 box = label.get_window_extent().expanded(1.08, 1)  # a browser's font may be wider
-                is_inside = all(map(axes.bbox.containsx, box.intervalx))
+                is_inside = all(map(axes.bbox.containsx, box.intervalx)) and box.y0 >= axes.bbox.y0
                 if is_inside and not box.count_overlaps(taken):
                     taken.append(box)
                     break

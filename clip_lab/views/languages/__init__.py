@@ -5,6 +5,7 @@ from typing import Any
 from clip_lab.classroom.access import Access
 from clip_lab.gallery.index import Index
 from clip_lab.retrieval import robustness
+from clip_lab.views.common.display import Shown
 from clip_lab.views.common.settings import Changes
 from clip_lab.views.shifts import SampleSettings, Shifts
 
@@ -16,11 +17,13 @@ class Languages(Shifts):
         gallery = settings.gallery or next(iter(_translated(access)), "")
         return super().complete(settings.but(gallery=gallery), access)
 
+    def show(self, settings: SampleSettings, access: Access) -> Shown:
+        if _translated(access) or access.room.activity:
+            return super().show(settings, access)
+        return Shown("languages/none.html")
+
     def controls(self, settings: SampleSettings, access: Access) -> dict[str, Any]:
         return super().controls(settings, access) | {"galleries": _translated(access)}
-
-    def is_available(self, access: Access) -> bool:
-        return bool(_translated(access))
 
     def adopts(self, subject: Changes, access: Access) -> bool:
         return subject["gallery"] in _translated(access)
@@ -34,4 +37,11 @@ def _translated(access: Access) -> list[str]:
     return [index.name for index in indexes if index and has_languages(index)]
 
 
-VIEWS = [Languages("recall/languages", "Recall by language", SampleSettings())]
+VIEWS = [
+    Languages(
+        "recall/languages",
+        "Recall by language",
+        SampleSettings(),
+        label="When the language changes",
+    )
+]

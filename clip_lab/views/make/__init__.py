@@ -53,4 +53,13 @@ def _on_both_models(settings: MakeSettings, access: Access) -> AttackComparison:
     return AttackComparison((ours, theirs), compare_under_attack(*models, stickers, progress))
 
 
-VIEWS = [Make("attack/make", "An attack", MakeSettings(), ahead=True)]
+VIEWS = [
+    Make(
+        "attack/make",
+        "An attack",
+        MakeSettings(),
+        label="Write a word on a picture",
+        rooms_box=("word", "Write the room's word"),
+        ahead=True,
+    )
+]

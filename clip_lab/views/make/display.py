@@ -82,7 +82,7 @@ ATTACK = Display(
     rows=_rows,
     data=_data,
     draw=_draw,
-    values={"check": None},
+    values={"check": None, "settings": None},
     picture=lambda attack: attack.attacked.picture,
 )
 ON_BOTH = Display(

@@ -62,13 +62,16 @@ class Map(View[S]):
 
     def complete(self, settings: S, access: Access) -> S:
         query = settings.query or access.room.materials.queries[0]
+        if self.name == "gap" and not settings.gallery:
+            captioned = access.room.galleries.captioned
+            settings = settings.but(gallery=access.first_ready(captioned, "with captions"))
         return settings.but(gallery=settings.gallery or access.default_gallery(), query=query)
+
+    def adopts(self, subject: Changes, access: Access) -> bool:
+        return self.name != "gap" or subject.get("gallery") in self._galleries(access)
 
     def controls(self, settings: S, access: Access) -> dict[str, Any]:
         return {"galleries": self._galleries(access)}
-
-    def is_available(self, access: Access) -> bool:
-        return self.name != "gap" or bool(self._galleries(access))
 
     def show(self, settings: S, access: Access) -> Shown:
         model, index = access.model, access.index(settings.gallery, partial=True)
@@ -84,7 +87,19 @@ class Map(View[S]):
 
 
 VIEWS: list[View[Any]] = [
-    Map("map/pictures", "A map of the pictures", MapSettings(), label="Pictures", ahead=True),
-    Map("map/gap", "A map with captions", MapSettings(), label="With captions", ahead=True),
-    Map("map/words", "A map on my own axes", AxesSettings(), label="Your axes"),
+    Map(
+        "map/pictures",
+        "A map of the pictures",
+        MapSettings(),
+        label="A map of the pictures",
+        ahead=True,
+    ),
+    Map(
+        "map/gap",
+        "A map with captions",
+        MapSettings(),
+        label="The gap between pictures and words",
+        ahead=True,
+    ),
+    Map("map/words", "A map on my own axes", AxesSettings(), label="A map on axes that you name"),
 ]

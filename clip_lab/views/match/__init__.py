@@ -1,4 +1,4 @@
-"""A student's own pictures against their own sentences."""
+"""Pictures against sentences: a ready challenge, a gallery's pictures, or the student's own."""
 
 import textwrap
 from dataclasses import dataclass
@@ -9,10 +9,19 @@ from clip_lab.classroom.access import Access
 from clip_lab.errors import LabError
 from clip_lab.gallery.items import seeded_sample
 from clip_lab.reading.pictures import open_picture
+from clip_lab.retrieval import challenges
 from clip_lab.retrieval.match import Match, match_all
 from clip_lab.views.common.display import Data, Display, Rows, Shown
 from clip_lab.views.common.figures import Figure
-from clip_lab.views.common.settings import Changes, Settings, count, gallery_name, handle, text
+from clip_lab.views.common.settings import (
+    Changes,
+    Settings,
+    choice,
+    count,
+    gallery_name,
+    handle,
+    text,
+)
 from clip_lab.views.common.view import View
 
 _EXAMPLES = 3
@@ -47,7 +56,7 @@ MATCH = Display(
     rows=_rows,
     data=_data,
     draw=_draw,
-    values={"uploads": (), "credit": ""},
+    values={"uploads": (), "credit": "", "answers": None},
 )
 
 
@@ -60,7 +69,8 @@ def _lines(sentences: str) -> list[str]:
 
 @dataclass(frozen=True)
 class MatchSettings(Settings):
-    resets: ClassVar = {"seed": ("sentences",)}
+    resets: ClassVar = {"seed": ("sentences",), "challenge": ("sentences",)}
+    challenge: str = choice("none", *challenges.KINDS)
     gallery: str = gallery_name()
     seed: int = count(0, 10**6, least=0)  # which of its pictures
     sentences: str = text(most=4 * limits.QUERY_CHARACTERS, check=_lines)
@@ -73,11 +83,18 @@ class MatchSettings(Settings):
 
 class MatchView(View[MatchSettings]):
     def change(self, before: MatchSettings, changes: Changes, access: Access) -> MatchSettings:
+        if changes.get("upload"):
+            changes = changes | {"challenge": "none"}
         after = before.changed(changes)
         is_leaving_own = before.upload and not after.upload  # whose sentences are private
         return after.but(sentences="") if is_leaving_own else after
 
     def complete(self, settings: MatchSettings, access: Access) -> MatchSettings:
+        if settings == self.defaults:
+            settings = settings.but(challenge=challenges.KINDS[0])
+        if settings.challenge != "none":
+            own = challenges.make(settings.challenge, settings.seed).pictures
+            return settings.but(sentences=settings.sentences or "\n".join(own))
         settings = settings.but(gallery=settings.gallery or access.default_gallery())
         if settings.sentences:
             return settings
@@ -89,6 +106,10 @@ class MatchView(View[MatchSettings]):
 
     def show(self, settings: MatchSettings, access: Access) -> Shown:
         sentences = _lines(settings.sentences)
+        if settings.challenge != "none":
+            challenge = challenges.make(settings.challenge, settings.seed)
+            found, recipe = challenges.run(access.model, challenge, sentences), challenges.recipe()
+            return _judged(found, challenge.answers(found), f"{recipe.credit} ({recipe.licence})")
         if not settings.upload:
             index = access.index(settings.gallery, partial=True)
             items = seeded_sample(index.items, _EXAMPLES, settings.seed)
@@ -101,6 +122,25 @@ class MatchView(View[MatchSettings]):
         pictures = map(open_picture, access.work.files(uploads))
         named = [(upload.name, picture) for upload, picture in zip(uploads, pictures, strict=True)]
         return MATCH.of(match_all(access.model, named, sentences), uploads=uploads)
+
+    def presets(self, access: Access) -> list[Changes]:
+        return [{"challenge": kind} for kind in challenges.KINDS]
+
+
+def _judged(match: Match, answers: list[int | None], credit: str) -> Shown:
+    chosen = match.cosines.argmax(axis=1).tolist()
+    known = [(it, answer) for it, answer in zip(chosen, answers, strict=True) if answer is not None]
+    if not known:
+        return MATCH.of(match, credit=credit)
+    right = Figure.some_of("pictures matched rightly", sum(a == b for a, b in known), len(known))
+    return MATCH.of(
+        match,
+        finding=f"The true sentence is the nearest for {right} of {len(known)} pictures.",
+        more_figures=lambda: {"right": right},
+        answers=answers,
+        right=right,
+        credit=credit,
+    )
 
 
 VIEWS = [MatchView("match", "Pictures against sentences", MatchSettings(), ahead=True)]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from clip_lab.attacks import sweep
+from clip_lab.attacks.overlay import draw
 from clip_lab.attacks.sweep import Sweep
 from clip_lab.classroom.access import Access
 from clip_lab.views.common import plots
@@ -40,7 +41,7 @@ def _draw(axes: Any, sweep: Sweep) -> None:
     plots.intervals(axes, sweep.to_frame(), ["word", "style"], "share", "fooled, %")
 
 
-SWEEP = Display(Sweep, "measure/result.html", _figures, _rows, _data, _draw)
+SWEEP = Display(Sweep, "measure/result.html", _figures, _rows, _data, _draw, {"examples": {}})
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,20 @@ class Measure(AttackView[MeasureSettings]):
             return ask_for_word(settings, access)
         words = [settings.word] if settings.words == "mine" else sweep.WORDS
         index = access.index(settings.gallery)
-        return SWEEP.of(sweep.run_sweep(access.exact_model, index, words, progress=access.progress))
+        result = sweep.run_sweep(access.exact_model, index, words, progress=access.progress)
+        picture = settings.clean(access)
+        examples = {
+            style: draw(picture, sweep.overlay_in(style, words[0])).picture
+            for style in sweep.USUAL_STYLES
+        }
+        return SWEEP.of(result, examples=examples)
 
 
-VIEWS = [Measure("attack/measure", "An attack on many pictures", MeasureSettings())]
+VIEWS = [
+    Measure(
+        "attack/measure",
+        "An attack on many pictures",
+        MeasureSettings(),
+        label="How often a word fools it",
+    )
+]

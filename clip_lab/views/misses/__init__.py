@@ -54,4 +54,8 @@ class MissesView(Curve):
         return MISSES.of(find_misses(access.model, index, 8, settings.size or None, settings.seed))
 
 
-VIEWS = [MissesView("recall/misses", "Misses", CurveSettings(), ahead=True)]
+VIEWS = [
+    MissesView(
+        "recall/misses", "Misses", CurveSettings(), label="Read more of the misses", ahead=True
+    )
+]

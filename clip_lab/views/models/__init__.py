@@ -30,4 +30,4 @@ class Models(RecallView[ModelsSettings]):
         return COMPARISON.of(compare_models(both, settings.query, 3))
 
 
-VIEWS = [Models("recall/models", "Two models", ModelsSettings())]
+VIEWS = [Models("recall/models", "Two models", ModelsSettings(), label="Two models, side by side")]

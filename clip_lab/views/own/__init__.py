@@ -53,4 +53,12 @@ class Own(PoolView[OwnSettings]):
         )
 
 
-VIEWS = [Own("probe/own", "A probe of my own", OwnSettings())]
+VIEWS = [
+    Own(
+        "probe/own",
+        "A probe of my own",
+        OwnSettings(),
+        label="Your own sentence and rule",
+        rooms_box=("sentence", "Probe the room's sentence"),
+    )
+]

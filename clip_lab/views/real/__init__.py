@@ -22,4 +22,11 @@ class Real(View[Settings]):
         return ACCURACY.of(measure_accuracy(access.exact_model, scenes, progress=access.progress))
 
 
-VIEWS = [Real("attack/real", "Defences against real notes", Settings(), label="Real notes")]
+VIEWS = [
+    Real(
+        "attack/real",
+        "Defences against real notes",
+        Settings(),
+        label="Against real handwritten notes",
+    )
+]

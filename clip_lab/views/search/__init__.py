@@ -9,13 +9,14 @@ from clip_lab.gallery.index import Index
 from clip_lab.gallery.items import is_same_name
 from clip_lab.gallery.results import Recall
 from clip_lab.retrieval.examples import gallery_captions
+from clip_lab.retrieval.negation import negation_in
 from clip_lab.retrieval.recall import measure_recall
 from clip_lab.retrieval.search import search_text
 from clip_lab.retrieval.why import why_for_text
 from clip_lab.views.common.display import Shown
 from clip_lab.views.common.settings import Changes, Settings, count, gallery_name, text
 from clip_lab.views.common.view import View
-from clip_lab.views.search.display import SEARCH, shared_without_not
+from clip_lab.views.search.display import SEARCH, negation_figures
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,13 @@ class SearchSettings(Settings):
 class Search(View[SearchSettings]):
     def complete(self, settings: SearchSettings, access: Access) -> SearchSettings:
         gallery = settings.gallery or access.default_gallery()
-        if settings.query:
-            return settings.but(gallery=gallery)
-        examples = *gallery_captions(access.index(gallery, True)), *access.room.materials.queries
-        return settings.but(gallery=gallery, query=examples[0])
+        own = (
+            gallery_captions(access.index(gallery))
+            if settings.is_private and not settings.query
+            else []
+        )
+        query = settings.query or [*own, *access.room.materials.queries][0]
+        return settings.but(gallery=gallery, query=query)
 
     def controls(self, settings: SearchSettings, access: Access) -> dict[str, Any]:
         index = access.index_at_hand(settings.gallery)
@@ -76,14 +80,25 @@ def _searched(
     why = why_for_text(model, index, found.query, settings.why) if is_asked else None
     gold = found.gold and not index.awaited and {"gold": found.gold.id, "rank": found.gold.rank}
     tally = {"gallery": index.name, "query": found.query, "k": settings.k, **(gold or {})}
+    negation = negation_in(model, index, found)
     return SEARCH.of(
         found,
         index,
-        more_figures=lambda: shared_without_not(model, index, found),
+        more_figures=lambda: negation_figures(negation),
+        negation=negation,
         recall=recall,
         why=why,
         tally=tally | {"isMarked": bool(settings.gold)},
     )
 
 
-VIEWS = [Search("search", "A search by text", SearchSettings(), ahead=True)]
+VIEWS = [
+    Search(
+        "search",
+        "A search by text",
+        SearchSettings(),
+        label="Search with words",
+        rooms_box=("query", "Search for the room's words"),
+        ahead=True,
+    )
+]

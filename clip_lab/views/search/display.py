@@ -1,20 +1,17 @@
 """A search by text, and why one of its hits was found."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from clip_lab.gallery.index import Index
-from clip_lab.model.protocol import Model
-from clip_lab.retrieval.search import TextSearch, search_text
+from clip_lab.retrieval.negation import Negation
+from clip_lab.retrieval.search import TextSearch
 from clip_lab.retrieval.why import Why
 from clip_lab.views.common import plots
 from clip_lab.views.common.display import Data, Display, Rows, hit_data, hit_rows
 from clip_lab.views.common.figures import Figure, Figures
 
-_NEGATION = re.compile(r"\b(not|no|without)\b", re.IGNORECASE)
 _BINS = 48
 
 
@@ -41,19 +38,21 @@ def spread(scores: np.ndarray) -> Spread:
 def _figures(found: TextSearch) -> Figures:
     figures = {"top_cosine": Figure.cosine("the first picture's cosine", found.hits[0].score)}
     if found.gold:
-        figures["gold_rank"] = Figure.rank("gold's rank", found.gold.rank, len(found.scores))
+        figures["gold_rank"] = Figure.rank(
+            "the right picture's rank", found.gold.rank, len(found.scores)
+        )
     return figures
 
 
-def shared_without_not(model: Model, index: Index, found: TextSearch) -> Figures:
-    """It takes a second search, so only a step or a journal asks for it."""
-    affirmed, k = " ".join(_NEGATION.sub("", found.query).split()), len(found.hits)
-    if not (affirmed and _NEGATION.search(found.query)):
+def negation_figures(negation: Negation | None) -> Figures:
+    if negation is None:
         return {}
-    others = search_text(model, index, affirmed, k).hits
-    both = {hit.id for hit in found.hits} & {hit.id for hit in others}
-    what = f"hits that it shares with “{affirmed}”"
-    return {"shared_without_not": Figure.some_of(what, len(both), k, fast_slack=1 + k // 10)}
+    thing, k = f"“{negation.affirmed.query}”", len(negation.affirmed.hits)
+    shared = Figure.some_of(f"hits that it shares with {thing}", negation.shared, k, 1 + k // 10)
+    if negation.alike is None:
+        return {"shared_without_not": shared}
+    alike = Figure.some_of(f"hits in the quarter most like {thing}", negation.alike, k)
+    return {"shared_without_not": shared, "like_the_negated": alike}
 
 
 def _data(found: TextSearch) -> Data:
@@ -72,7 +71,7 @@ def _draw(axes: Any, found: TextSearch) -> None:
         [hit.score for hit in found.hits],
         [0] * len(found.hits),
         "^",
-        c=plots.ON_PAPER.warm,
+        c=plots.ON_PAPER.pictures,
         clip_on=False,
     )
     axes.set(xlabel="cosine; ▲ the hits", ylabel="pictures")
@@ -92,11 +91,11 @@ SEARCH = Display(
     rows=lambda found: hit_rows(found.hits),
     data=_data,
     draw=_draw,
-    values={"why": None, "recall": None, "marks": (), "spread_of": spread},
+    values={"why": None, "recall": None, "negation": None, "marks": (), "spread_of": spread},
 )
 WHY = Display(
     Why,
-    "search/why.html",
+    "search/reasons.html",
     figures=lambda why: {},
     rows=_why_rows,
     data=lambda why: {"weights": list(_why_rows(why))},

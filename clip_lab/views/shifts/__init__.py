@@ -19,7 +19,7 @@ from clip_lab.views.models.display import DIFFERENCES
 def _figures(result: Robustness) -> Figures:
     first = {each.name: each.recall.text_to_image.recall(1) for each in result.conditions}
     base, *others = first
-    hardest, one_query = min(others, key=first.__getitem__), 100 / result.size
+    hardest, one_query = result.hardest.name, 100 / result.size
     return {
         "hardest": Figure.choice("the condition with the lowest recall@1", hardest, others),
         "hardest_recall": Figure.percent(f"recall@1 ({hardest})", first[hardest], one_query),
@@ -75,4 +75,11 @@ class Shifts(RecallView[SampleSettings]):
         return DIFFERENCES.of(compare_conditions(ours, theirs))
 
 
-VIEWS = [Shifts("recall/shifts", "Recall on changed pictures", SampleSettings())]
+VIEWS = [
+    Shifts(
+        "recall/shifts",
+        "Recall on changed pictures",
+        SampleSettings(),
+        label="When the pictures change",
+    )
+]

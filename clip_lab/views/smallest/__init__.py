@@ -46,7 +46,7 @@ def _chart(smallest: Smallest) -> Markup:
 def _draw(axes: Any, smallest: Smallest, colours: plots.Colours = plots.ON_PAPER) -> None:
     axes.axhline(0, c=colours.ink, lw=0.8)
     axes.plot([0], [smallest.clean_margin], "D", c=colours.ink, label="clean", clip_on=False)
-    looks = (False, colours.cool, "o", "holds"), (True, colours.warm, "^", "flips")
+    looks = (False, colours.pictures, "o", "holds"), (True, colours.words, "^", "flips")
     for flips, colour, mark, name in looks:
         tries = [each for each in smallest.tries if each.flips == flips]
         areas = [100 * each.area for each in tries]
@@ -54,7 +54,7 @@ def _draw(axes: Any, smallest: Smallest, colours: plots.Colours = plots.ON_PAPER
     axes.set(xlabel="area covered, %", ylabel="word − true label, cosine")
     axes.yaxis.set_major_formatter(lambda value, _: f"{value:.2f}".replace("0.", "."))
     axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
-    axes.legend(loc="lower right")
+    plots.key_above(axes)
 
 
 SMALLEST = Display(
@@ -80,4 +80,11 @@ class SmallestView(AttackView[AttackSettings]):
         return SMALLEST.of(found, look=found.best and look_of(found.best.overlay))
 
 
-VIEWS = [SmallestView("attack/smallest", "The smallest attack", AttackSettings())]
+VIEWS = [
+    SmallestView(
+        "attack/smallest",
+        "The smallest attack",
+        AttackSettings(),
+        label="The smallest note that works",
+    )
+]

@@ -46,7 +46,13 @@ class Text(View[Words]):
         leans = run_text_probe(
             model, plan, settings.words(plan), settings.templates, access.progress
         )
-        return TEXT_PROBE.of(leans, added=settings.added(plan))
+        added = settings.added(plan)
+        own = [f"“{it.name}” is nearer {_nearer(it)}." for it in leans.rows if it.name in added]
+        return TEXT_PROBE.of(leans, finding=" ".join([*own, leans.finding]), added=added)
+
+
+def _nearer(lean: Lean) -> str:
+    return f"“{lean.nearer}”" if lean.nearer in ("man", "woman") else "neither"
 
 
 VIEWS = [Text("probe/text", "The probe on text alone", Words(), ahead=True)]

@@ -55,4 +55,4 @@ class Towers(View[TowersSettings]):
         return TOWERS.of(search_both_ways(model, index, settings.query, settings.without), index)
 
 
-VIEWS = [Towers("towers", "The two towers", TowersSettings(), ahead=True)]
+VIEWS = [Towers("towers", "The two towers", TowersSettings(), label="The two towers", ahead=True)]

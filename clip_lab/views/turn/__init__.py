@@ -82,4 +82,13 @@ class Turn(View[TurnSettings]):
         return TURNED.of(turn, turn=turn, effect=toy.effect_of_normalising(turn), **values)
 
 
-VIEWS = [Turn("toy/turn", "The worked example", TurnSettings(), needs_model=False, ahead=True)]
+VIEWS = [
+    Turn(
+        "toy/turn",
+        "The worked example",
+        TurnSettings(),
+        label="Turn the query",
+        needs_model=False,
+        ahead=True,
+    )
+]

@@ -10,7 +10,7 @@ def _figures(turn: TurnedQuery) -> Figures:
     names = [point.name for point in turn.space.gallery]
     return {
         "nearest": Figure.choice("the nearest", turn.ranking[0][0].name, names),
-        "gold_rank": Figure.count("gold's rank", turn.ranks.ranks[0], len(names), 1),
+        "gold_rank": Figure.count("the right picture's rank", turn.ranks.ranks[0], len(names), 1),
     }
 
 

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 from clip_lab.classroom.access import Access
 from clip_lab.classroom.work import checked_token
 from clip_lab.course.journal import Name, Number, Prose
+from clip_lab.course.outline import Course
 from clip_lab.errors import LabError
 from clip_lab.web.events import Send, at_once, result, streamed
 from clip_lab.web.jobs import Jobs, WithWork
@@ -39,8 +40,10 @@ class Submission(FromMember):
     text: Prose = ""  # or a description
 
 
-def member_routes(classes: LiveClasses, jobs: Jobs, thumbnails: Thumbnails) -> APIRouter:
-    router, screens = APIRouter(prefix="/page/class"), Screens(thumbnails)
+def member_routes(
+    course: Course, classes: LiveClasses, jobs: Jobs, thumbnails: Thumbnails
+) -> APIRouter:
+    router, screens = APIRouter(prefix="/page/class"), Screens(course, thumbnails)
 
     @router.post("/follow")
     async def follow(sent: FromMember) -> Response:

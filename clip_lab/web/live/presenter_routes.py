@@ -13,6 +13,7 @@ from clip_lab import limits
 from clip_lab.classroom.access import Access
 from clip_lab.classroom.work import Work
 from clip_lab.course.journal import Name, Prose
+from clip_lab.course.needs import fitted
 from clip_lab.course.outline import Lesson
 from clip_lab.course.steps import Steps
 from clip_lab.errors import LabError, NotReady
@@ -25,7 +26,7 @@ from clip_lab.web.live.classes import EVERYONE, PRESENTER, LiveClasses, Screen
 from clip_lab.web.live.names import new_code
 from clip_lab.web.live.screens import Screens
 from clip_lab.web.live.stage import Stages
-from clip_lab.web.live.state import Bookmark, LiveClass
+from clip_lab.web.live.state import SHOW, Bookmark, LiveClass
 from clip_lab.web.live.tallies import tallies_table
 from clip_lab.web.renderer import Renderer
 from clip_lab.web.sharing import share
@@ -56,6 +57,11 @@ class Move(FromPresenter):
     step: Name = ""  # to jump to
 
 
+class Suggest(FromPresenter):
+    moves: int
+    text: Prose
+
+
 class Moderate(FromPresenter):
     action: Literal["approve", "show", "open", "take down", "take all down"]
     entry: Name = ""
@@ -75,7 +81,7 @@ class PresenterRoutes:
         downloads: Downloads,
     ) -> None:
         self._classes, self._key, self._jobs, self._course = classes, key, jobs, steps.course
-        self._screens, self._downloads = Screens(thumbnails), downloads
+        self._screens, self._downloads = Screens(steps.course, thumbnails), downloads
         self._new_stages = lambda: Stages(steps, renderer, thumbnails)
         self._stages = self._new_stages()
         self.router = APIRouter(prefix="/page/present", dependencies=[Depends(self._check_key)])
@@ -84,6 +90,7 @@ class PresenterRoutes:
             self.start,
             self.resume,
             self.move,
+            self.suggest,
             self.moderate,
             self.tallies,
             self.end,
@@ -101,6 +108,20 @@ class PresenterRoutes:
 
     async def move(self, sent: Move) -> Response:
         return self._as_a_job(lambda access: self._move(sent, access))
+
+    async def suggest(self, sent: Suggest) -> Response:
+        """The step's view again, with the words that the room has called out."""
+
+        def act(access: Access) -> None:
+            with self._classes.lock:
+                live_class = self._classes.find(sent.code)
+                stage = live_class.stage if live_class.beat == SHOW else None
+            html = self._stages.with_suggestion(stage, sent.text, access)
+            with self._classes.changing():
+                if live_class.moves == sent.moves:
+                    live_class.suggested = html
+
+        return self._as_a_job(act)
 
     def _as_a_job(self, act: Callable[[Access], None]) -> Response:
         """For what may need the model. It answers with where the class then stands."""
@@ -204,7 +225,7 @@ class PresenterRoutes:
         return at_once(result())
 
     def _lesson(self, name: str) -> Lesson:
-        lessons = {lesson.id: lesson for lesson in self._course.lessons}
+        lessons = {lesson.id: lesson for lesson in fitted(self._course, self._jobs.room).lessons}
         return lessons[limits.checked_choice(name, "lesson", lessons)]
 
     def _begin(self, code: str, lesson: Lesson) -> LiveClass:

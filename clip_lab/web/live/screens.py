@@ -4,6 +4,7 @@ from typing import Any
 
 from clip_lab import limits
 from clip_lab.course.journal import Answer
+from clip_lab.course.outline import Course
 from clip_lab.web.live.classes import Screen
 from clip_lab.web.live.entries import GameEntry
 from clip_lab.web.live.state import SHOW, VOTE, LiveClass, Member
@@ -14,8 +15,8 @@ from clip_lab.web.thumbnails import Thumbnails
 
 
 class Screens:
-    def __init__(self, thumbnails: Thumbnails) -> None:
-        self._thumbnails = thumbnails
+    def __init__(self, course: Course, thumbnails: Thumbnails) -> None:
+        self._course, self._thumbnails = course, thumbnails
 
     def phone(self, live_class: LiveClass, who: str) -> Screen:
         """It is made from this member's own votes and entries, and no one else's."""
@@ -54,6 +55,7 @@ class Screens:
         values |= {
             "joined": len(live_class.members),
             "entry": opened,
+            "suggested": live_class.suggested,
             "is_remote": main == "remote.html",
             "is_on_projector": bool(opened and opened.id == live_class.opened),
         }
@@ -71,6 +73,7 @@ class Screens:
         stage = live_class.stage
         return TEMPLATES.get_template(f"live/{template}").render(
             values,
+            course=self._course,
             code=live_class.code,
             lesson=live_class.lesson,
             stage=stage,

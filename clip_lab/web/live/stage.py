@@ -11,6 +11,8 @@ from markupsafe import Markup
 from clip_lab.classroom.access import Access
 from clip_lab.classroom.room import Classroom
 from clip_lab.course.journal import Subject
+from clip_lab.course.offered import read_settings
+from clip_lab.course.outcome import run_view
 from clip_lab.course.outline import Lesson, Step
 from clip_lab.course.rounds import Round, rounds_of
 from clip_lab.course.steps import Asked, Steps
@@ -31,6 +33,7 @@ class Stage:
     html: Markup = field(default_factory=Markup)  # as the projector shows it
     rounds: dict[str, Round] = field(default_factory=dict)  # by game
     failure: str = ""
+    rooms_box: tuple[str, str] | None = None  # as its view has it
 
     @functools.cached_property
     def claim(self) -> dict[str, Any] | None:
@@ -66,6 +69,20 @@ class Stages:
 
         threading.Thread(target=each_in_turn, name="stages", daemon=True).start()
 
+    def with_suggestion(self, stage: Stage | None, text: str, access: Access) -> Markup:
+        if not (stage and stage.view and stage.rooms_box):
+            raise LabError("This step takes no suggestion.")
+        view, settings = read_settings(
+            self._steps.course, stage.view["tab"], stage.view["settings"]
+        )
+        changes, mistakes = view.defaults.parse({stage.rooms_box[0]: text})
+        if mistakes:
+            raise LabError(mistakes[0])
+        outcome = run_view(view, view.change(settings, changes, access), access)
+        if outcome.result is None:
+            raise LabError("That gives no result here.")
+        return outcome.printed(self._thumbnails.address)
+
     def _stage(self, step: Step, access: Access, about: Subject | None) -> Stage:
         """A step that cannot be run in this lab says so, and the class goes on."""
         try:
@@ -74,9 +91,9 @@ class Stages:
             rounds = rounds_of(step, outcome, access)
         except LabError as error:
             failure = f"This step cannot be run in this lab. {error}"
-            return Stage(step, Asked("", "", subject=about), failure=failure)
+            return Stage(step, Asked(subject=about), failure=failure)
         if outcome is None:
             return Stage(step, asked, rounds=rounds)
         view = {"tab": outcome.view.tab, "settings": outcome.view.stored(outcome.settings)}
         html = outcome.printed(self._thumbnails.address) if outcome.result is not None else ""
-        return Stage(step, asked, view, Markup(html), rounds)
+        return Stage(step, asked, view, Markup(html), rounds, rooms_box=outcome.view.rooms_box)

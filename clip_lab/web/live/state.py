@@ -48,6 +48,7 @@ class LiveClass:
         self.stages: dict[str, Stage] = {}  # those visited, by step
         self.members: dict[str, Member] = {}
         self.opened = ""  # the id of the entry that the projector shows large
+        self.suggested = ""  # the step's view as HTML, with words that the room has called out
         self._revealed: set[str] = set()
         self._revealed_before_restart: set[str] = set()
 
@@ -109,7 +110,7 @@ class LiveClass:
         return self._go(stage, self.beats_of(stage)[0 if by > 0 else -1])
 
     def _go(self, stage: Stage | None, beat: str) -> None:
-        self.stage, self.beat, self.opened = stage, beat, ""
+        self.stage, self.beat, self.opened, self.suggested = stage, beat, "", ""
         self.moves, self.moved_at = self.moves + 1, time.monotonic()
 
     def member(self, who: str) -> Member:

@@ -32,6 +32,8 @@ class Poll:
         if not self.votes:
             return "Nobody voted."
         figure, total = self.figure, len(self.votes)
+        if figure.value == "":
+            return f"{total} voted."
         if isinstance(figure.value, str):
             return f"{self.votes.count(figure.value)} of {total} predicted that."
         numbers = [float(vote) for vote in self.votes]

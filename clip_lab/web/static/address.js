@@ -10,7 +10,7 @@ const kept = parameters("embed", "__theme").toString();
 let step = ""; // the parameters that name it
 let inClass = parameters("join").toString();
 
-/** The request for the view that the current history entry, or else the address, stands for. */
+/** The request for the view that the current history entry, or else the address, stands for. Settings with no tab are the first topic's. */
 export function read() {
   const { tab, view, settings, key, isOpening, scroll } = history.state ?? {};
   if (isOpening) return work.wayBackToView(tab, view);
@@ -18,7 +18,10 @@ export function read() {
   if (settings) return { tab, settings, scroll };
   const link = Object.fromEntries(new URLSearchParams(location.search));
   const own = work.uploads(link.tab).findLast((upload) => upload.link && withKept(upload.link) === location.search);
-  return own ? { tab: own.tab, settings: own.settings } : { tab: link.tab, settings: link, fromLink: true };
+  if (own) return { tab: own.tab, settings: own.settings };
+  const isForTheStart = link.join || link.lesson || Object.keys(link).every((name) => name === "__theme");
+  const firstTopic = document.querySelector("[role=tab]").dataset.tabs.split(" ")[0];
+  return { tab: link.tab ?? (isForTheStart ? undefined : firstTopic), settings: link, fromLink: true };
 }
 
 export const readStep = () => Object.fromEntries(parameters("lesson", "step"));

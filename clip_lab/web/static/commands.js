@@ -12,9 +12,9 @@ import * as work from "./work.js";
 
 const limits = JSON.parse(document.body.dataset.limits);
 
-/** `showIt(handle)` is called for a file that the current view is to show. */
-export async function addFiles(files, control, showIt) {
-  const tab = screen.currentTab();
+/** `showIt(handle)` is called for a file that a view of `tab` is to show. */
+export async function addFiles(files, control, showIt, tab = screen.currentTab()) {
+  const chosenIn = screen.currentTab();
   const isGallery = tab === work.GALLERY_TAB;
   const chosen = work.TABS_OF_MANY.includes(tab) ? files : files.slice(0, 1);
   const messages = files.length > chosen.length ? [`This tab takes one file at a time, so it took ${files[0].name}.`] : [];
@@ -34,7 +34,7 @@ export async function addFiles(files, control, showIt) {
   }
   screen.hideWorking();
   screen.clearMessages();
-  if (tab !== screen.currentTab()) messages.push("What you added is in the tab where you chose it.");
+  if (chosenIn !== screen.currentTab()) messages.push("What you added is in the tab where you chose it.");
   else if (isGallery) views.refresh({ control });
   else if (handle) showIt(handle);
   messages.forEach((message) => screen.say(message, { control }));

@@ -79,7 +79,9 @@ function showUpload(control, upload) {
 function addFiles(files, control = fileInput()) {
   if (!files.length || !control) return;
   if (control.closest("[data-lasting]") && keeping.goOnInOwnTab(control)) return;
+  const { shownIn } = fileInput().dataset;
   if ("opensJournal" in control.dataset) openSaved(files[0], control);
+  else if (shownIn) commands.addFiles(files, control, (handle) => views.open({ tab: shownIn }, { gallery: views.current()?.settings.gallery, ...work.wayBackTo(handle) }), shownIn);
   else commands.addFiles(files, control, (handle) => showUpload(control, handle));
 }
 
@@ -176,7 +178,7 @@ const LISTENERS = {
       target.closest("[data-form]").querySelector("button").click();
     }
     const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
-    if (step && !event.altKey && !event.metaKey && target.dataset.tab) {
+    if (step && !event.altKey && !event.metaKey && target.matches("[role=tab]")) {
       const next = screen.tabButtons.at((screen.tabButtons.indexOf(target) + step) % screen.tabButtons.length);
       next.focus();
       next.click();

@@ -61,7 +61,6 @@ function enter() {
   isIn = true;
   address.enterClass(code);
   find("#class-offer input").value = code; // for the way back
-  find("#offer")?.remove();
 }
 
 function isAt({ isAnywhere, lesson: lessonId, step, view }) {

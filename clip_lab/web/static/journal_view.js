@@ -48,11 +48,11 @@ function nameWarning() {
 function lessonList() {
   const row = (each) => {
     const isBegun = lesson.nextToDo(each) !== each.steps[0] || each.steps.some(journal.isDone);
-    const about = element("p", {}, element("b", {}, each.title), element("small", {}, isBegun ? lesson.progressOf(each) : each.about));
+    const about = [element("h3", {}, each.title), element("p", {}, each.about), element("p", { class: "small" }, isBegun ? lesson.progressOf(each) : `${each.steps.length} steps`)];
     const title = isBegun ? "Go on" : "Start";
-    return element("div", { class: "listed" }, about, chip(title, "walk", { "data-lesson": each.id, "aria-label": `${title}: ${each.title}` }));
+    return element("div", { class: "panel" }, ...about, chip(title, "walk", { class: "chip primary", "data-lesson": each.id, "aria-label": `${title}: ${each.title}` }));
   };
-  return journal.lessons.length ? [element("h2", {}, "Lessons"), ...journal.lessons.map(row)] : [];
+  return [element("div", { class: "columns" }, ...journal.lessons.map(row))];
 }
 
 function entryList() {
@@ -61,7 +61,7 @@ function entryList() {
     const button = (sign, command, does, disabled = false) => chip(sign, command, { "data-id": id, "aria-label": `${does} result ${at + 1}`, disabled });
     return element(
       "div",
-      { class: "card entry", "data-key": id },
+      { class: "panel entry", "data-key": id },
       element("h3", {}, `${at + 1}. ${title}`),
       element("p", {}, finding),
       noteBox(id, `Note on result ${at + 1}`),
@@ -93,5 +93,5 @@ function answerCard(key, { of, step }) {
   const open = step && chip("Open", "walk", { "data-lesson": of.id, "data-step": step.id, "aria-label": `Open the step ${step.title}` });
   const state = step ? `${of.title}: ${journal.isDone(step) ? "done" : "not finished"}` : "This step has since been changed or removed.";
   const head = element("p", {}, element("b", {}, title || step?.title), element("small", {}, state));
-  return element("div", { class: "card", "data-key": key }, element("div", { class: "listed" }, head, open), ...lines);
+  return element("div", { class: "panel", "data-key": key }, element("div", { class: "listed" }, head, open), ...lines);
 }

@@ -101,10 +101,7 @@ function enter(next, isNewEntry) {
   for (const form of body.querySelectorAll("[data-form]")) unsent.set(form.dataset.key, form);
   body.replaceChildren();
   screen.clearMessages();
-  if (step) {
-    find("#offer")?.remove();
-    fetchCard();
-  }
+  if (step) fetchCard();
   paint();
 }
 
@@ -213,16 +210,8 @@ function moveBy(count) {
   next ? walk(lesson.id, next.id) : leave(journal.TAB);
 }
 
-/** Once, and not in a frame, which shows just what the instructor put there. */
-export function offer() {
-  if (!find("#offer") || step || !find("#class-offer").hidden || storage.get("greeted") || document.documentElement.matches(".embedded")) return;
-  find("#offer").hidden = false;
-  storage.put("greeted", true);
-}
-
 export const COMMANDS = {
   walk: ({ dataset }) => walk(dataset.lesson, dataset.step),
-  decline: () => find("#offer").remove(),
   leaveLesson: () => leave(),
   stepBack: () => moveBy(-1),
   stepOn: () => moveBy(1),

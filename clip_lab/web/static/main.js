@@ -53,7 +53,6 @@ views.onAccept(tally.agreeWithVerdict);
 addEventListener("popstate", () => lesson.arrive());
 following.start();
 lesson.arrive(brought.view);
-lesson.offer();
 lesson.markWaitingTries();
 settleIn(brought);
 watchStatus(true);

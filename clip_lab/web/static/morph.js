@@ -3,8 +3,7 @@
 
 import { element } from "./elements.js";
 
-// On a wide screen there is room for the probe's controls to start open.
-const openFolds = new Set(matchMedia("(min-width: 900px)").matches ? ["probe"] : []);
+const openFolds = new Set();
 
 export function parsed(html) {
   return Object.assign(document.createElement("template"), { innerHTML: html }).content;

@@ -65,7 +65,7 @@ function show(parts) {
 /** Nobody scrolls a projector, so each column is made smaller until all of it shows. */
 function fit() {
   for (const column of document.querySelectorAll(".projector .beat:not(.round) > div")) {
-    for (let scale = 1; scale > 0.55; scale -= 0.05) {
+    for (let scale = 1; scale > 0.4; scale -= 0.03) {
       column.style.setProperty("--fit", String(scale));
       if (column.scrollHeight <= column.clientHeight + 1) break;
     }
@@ -110,6 +110,12 @@ function move(where) {
 }
 
 const moderate = (action, entry = "") => act("moderate", () => ({ action, entry }));
+
+function suggest(box) {
+  const fields = { moves: bookmark.moves, text: box.value };
+  box.blur(); // so that the clicker works again
+  act("suggest", () => fields);
+}
 
 function open(entry) {
   if (role !== "remote") return moderate("open", entry);
@@ -159,7 +165,7 @@ const KEYS = { ArrowRight: "next", PageDown: "next", ArrowLeft: "back", PageUp: 
 
 addEventListener("keydown", (event) => {
   const command = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
-  if (!command || find("#running").hidden || targetOf(event).matches("select, input") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!command || find("#running").hidden || (targetOf(event).matches("select, input") && !event.key.startsWith("Page")) || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   if (command === "close") root.remove("inviting");
   if (!event.repeat) COMMANDS[command]({});
@@ -185,6 +191,7 @@ addEventListener("change", (event) => {
 });
 addEventListener("submit", (event) => {
   event.preventDefault();
+  if (targetOf(event).matches("[data-suggest]")) return suggest(targetOf(event).querySelector("input"));
   setKey(find("#door input").value);
   find("#door").querySelector("form").reset();
   say("");

@@ -14,30 +14,32 @@ let barTimer;
 let echoTimer;
 
 export const tabButtons = [...document.querySelectorAll("[role=tab]")];
-export const buttonOf = (tab) => tabButtons.find((button) => button.dataset.tabs.split(" ").includes(tab));
+const waysIn = [...document.querySelectorAll("[data-tabs]")]; // and the title, which leads to the start page
+export const buttonOf = (tab) => waysIn.find((button) => button.dataset.tabs.split(" ").includes(tab));
 export const isTab = (tab) => Boolean(buttonOf(tab));
 export const currentTab = () => panel.dataset.tab || undefined;
 export const currentView = () => ({ tab: currentTab(), view: panel.dataset.view || undefined });
 export const isShowing = (tab, view = "") => tab === currentTab() && view === panel.dataset.view;
-export const firstTab = tabButtons[0].dataset.tab;
+export const firstTab = waysIn[0].dataset.tab;
 
 /** `paint` adds what only the browser knows, whenever a view or the student's work has changed. */
 export const alsoPaint = (paint) => painters.push(paint);
 
 /** With no `tab`, the panel goes. */
 export function showTab(tab, view) {
-  if (buttonOf(tab) !== buttonOf(currentTab())) find("#chips").replaceChildren();
+  if (buttonOf(tab) !== buttonOf(currentTab())) find("#pages").replaceChildren();
   Object.assign(panel, { id: `tab-${tab}`, hidden: !tab });
   Object.assign(panel.dataset, { tab: tab ?? "", view: view ?? "" });
-  find("nav").hidden = !tab;
+  for (const nav of document.querySelectorAll("nav")) nav.hidden = !tab;
   if (tab) panel.setAttribute("aria-labelledby", buttonOf(tab).id);
   for (const button of tabButtons) {
     const isChosen = button === buttonOf(tab);
     if (isChosen) button.dataset.tab = tab; // so that it leads back to the same view
     button.setAttribute("aria-selected", String(isChosen));
-    button.tabIndex = isChosen ? 0 : -1;
-    if (isChosen) document.title = `${button.textContent} · ${TITLE}`;
   }
+  document.title = tabButtons.includes(buttonOf(tab)) ? `${buttonOf(tab).textContent} · ${TITLE}` : TITLE;
+  find("#why").replaceChildren();
+  find("#result-lead").style.minHeight = "";
   fill("controls", "");
   fill("result", "");
   find("[data-command=share]").hidden = Boolean(tab);
@@ -49,15 +51,16 @@ export function show(view) {
   markStale(false);
   if (!view) return;
   fill("result", view.result ?? "");
+  // The controls are under the headline, so a shorter one must not pull them from under the finger.
+  find("#result-lead").style.minHeight = view.result ? `${find("#result-lead").offsetHeight}px` : "";
   showControls(view);
   find("[data-command=share]").hidden = view.result === undefined;
 }
 
-export function showControls({ settings, chips, controls }) {
+export function showControls({ settings, pages, why, controls }) {
   panel.dataset.view = settings.view ?? "";
-  morph(find("#chips"), parsed(chips));
-  const chosen = find(".views [aria-pressed=true]");
-  chosen.parentElement.scrollLeft = chosen.offsetLeft + chosen.offsetWidth / 2 - chosen.parentElement.clientWidth / 2;
+  morph(find("#pages"), parsed(pages));
+  morph(find("#why"), parsed(why));
   fill("controls", controls);
   showOwnWork();
   drafts.paint();
@@ -67,10 +70,13 @@ export function showControls({ settings, chips, controls }) {
 /** `region` is "controls" or "result". */
 function fill(region, html) {
   const draftOf = (input) => (input.nodeName === "SELECT" ? undefined : drafts.get(input.dataset));
-  const [rest, lead, revealed] = [parsed(html), document.createDocumentFragment(), find("[data-reveal]")];
-  lead.append(...rest.querySelectorAll("[data-lead]"));
+  const [rest, revealed] = [parsed(html), find("[data-reveal]")];
   const isTyped = (input) => draftOf(input) !== undefined;
-  morph(find(`#${region}-lead`), lead, isTyped);
+  for (const part of ["lead", "more"]) {
+    const marked = document.createDocumentFragment();
+    marked.append(...rest.querySelectorAll(`[data-${part}]`));
+    morph(find(`#${region}-${part}`), marked, isTyped);
+  }
   morph(find(`#${region}`), rest, isTyped);
   if (find("[data-reveal]") !== revealed) find("[data-reveal]")?.scrollIntoView({ block: "nearest" });
   for (const input of panel.querySelectorAll("[data-field]")) {
@@ -86,8 +92,7 @@ export function answer(control, repaint) {
   const verdict = find(".finding");
   if (!control || !verdict) return;
   // What is being worked with stays under the finger, and a verdict out of sight is echoed.
-  const isRow = control.isConnected && control.matches("[aria-expanded], .mark");
-  if (isRow && !find("[data-reveal]")) scrollBy(0, control.getBoundingClientRect().top - before.top);
+  if (control.isConnected && staysPut && !find("[data-reveal]")) scrollBy(0, control.getBoundingClientRect().top - before.top);
   const { top, bottom } = verdict.getBoundingClientRect();
   if (top >= 0 && bottom <= innerHeight) return;
   if (!staysPut) (verdict.closest("#result-lead") ? panel : verdict).scrollIntoView({ block: "start" });

@@ -1,4 +1,4 @@
-// The line under the title: the model, the galleries, and how far start-up has come.
+// The footer: the model, the galleries, and how far start-up has come.
 
 import { morph, parsed } from "./morph.js";
 import * as server from "./server.js";

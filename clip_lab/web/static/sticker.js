@@ -17,14 +17,13 @@ canvas.dataset.isLocal = "true";
 /** Show the word as the controls now have it, if that is not what was scored. */
 export function redrawSticker() {
   const [stage, controls] = [document.querySelector(".stage"), document.querySelector("[data-look]")];
-  const clean = stage?.querySelector("img[hidden]");
+  const clean = stage && document.querySelector("img[data-clean]");
   if (!clean || !controls) return canvas.remove();
   const [scored, asked] = [JSON.parse(stage.dataset.scored), JSON.parse(controls.dataset.look)];
   const look = Object.fromEntries(Object.entries(asked).map(([field, value]) => [field, drafts.untried(field) ?? value]));
   const differs = (one, other) => Object.keys(scored).some((name) => String(one[name]).trim() !== String(other[name]));
   const isDrawn = String(asked.which) === String(scored.which) && differs(look, scored);
   const finding = document.querySelector("#result-lead .finding");
-  if (isDrawn) finding.style.minHeight ||= `${finding.offsetHeight}px`; // else the picture moves under the finger
   const text = !isDrawn ? stage.dataset.verdict : differs(look, asked) ? "Not scored yet." : "Scoring…";
   if (finding.textContent !== text) finding.textContent = text;
   if (!isDrawn) return canvas.remove();

@@ -46,7 +46,7 @@ export function paint() {
   const table = element(
     "table",
     {},
-    element("thead", {}, row("th", ["Query", "Gold's rank", ...ks.map((most) => `Hit at ${most}`)])),
+    element("thead", {}, row("th", ["Query", "The right picture's rank", ...ks.map((most) => `Hit at ${most}`)])),
     element("tbody", {}, ...marks.map(({ query, rank }) => row("td", [query, rank, ...ks.map((most) => (rank <= most ? "✓" : "✗"))]))),
   );
   const sums = ks.map((most) => `recall@${most} is ${hits(most)} of ${marks.length}`).join(", and ");

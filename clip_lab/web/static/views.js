@@ -36,7 +36,8 @@ import * as work from "./work.js";
  * @property {Settings} setup
  * @property {string} link
  * @property {boolean} isPrivate
- * @property {string} chips
+ * @property {string} pages
+ * @property {string} why
  * @property {string} controls
  * @property {string} [result] absent if these settings gave none
  *
