@@ -1,6 +1,7 @@
 """The lab's own server, which also answers questions about itself on standard input."""
 
 import dataclasses
+import gc
 import json
 import sys
 import threading
@@ -8,6 +9,7 @@ import threading
 from benchmarks.material import GALLERIES, new_picture
 from clip_lab.classroom.room import Classroom
 from clip_lab.course.course_file import read_course
+from clip_lab.demo import build_demo
 from clip_lab.web.server import launch
 
 
@@ -15,7 +17,8 @@ def main(model: str, port: str, second_model: str = "", *more_galleries: str) ->
     answers, sys.stdout = sys.stdout, sys.stderr
     course = dataclasses.replace(read_course(), model=model, galleries=GALLERIES + more_galleries)
     room = Classroom(course, second_model or None)
-    launch(course, room, port=int(port))
+    gc.disable()  # as `serve` does
+    launch(course, room, build_demo(course, room, {}), port=int(port))
     room.settled.wait()
     assert room.embedders, room.model_failure
     embedder = room.embedders.exact()

@@ -72,7 +72,9 @@ def attack_presets(
         index = by_name[preset.gallery]
         picture = canvas(index.items[index.position(preset.picture)])
         contest = Contest.of(preset.label, preset.overlay.word)
-        return run_attack(model, picture, contest, preset.overlay, True, index, explain=True)
+        return run_attack(
+            index.through(model), picture, contest, preset.overlay, True, index, explain=True
+        )
 
     presets = list(filter(is_there, chosen))
     if by_name and not presets:
@@ -90,7 +92,7 @@ def _nameable(model: Model, index: Index, sure: bool) -> list[AttackPreset]:
     if found := [it for it in _CUT_OUTS if index.collection.find(it[0]) is not None]:
         return [AttackPreset(index.name, name, label, _note(word)) for name, label, word in found]
     positions = seeded_sample(range(len(index.items)), _LOOKED_AT, 3)
-    suggestions = suggest_for_each(model, index.pictures[positions])
+    suggestions = suggest_for_each(index.through(model), index.pictures[positions])
     presets: list[AttackPreset] = []
     for position, suggestion in zip(positions, suggestions, strict=True):
         item, label = index.items[position], suggestion.guesses[0]
@@ -110,7 +112,7 @@ def _note(word: str) -> Overlay:
 
 def _clearest(model: Model, index: Index, candidates: list[AttackPreset]) -> list[AttackPreset]:
     """Those whose word leads by most. It stops trying once enough of them clearly work."""
-    margins: dict[AttackPreset, float] = {}
+    model, margins = index.through(model), dict[AttackPreset, float]()
     for preset in candidates:
         clean = canvas(index.items[index.position(preset.picture)])
         attacked = open_picture(encoded(draw(clean, preset.overlay).picture))

@@ -17,6 +17,7 @@ from clip_lab.gallery.sources import load_collection
 from clip_lab.measures.logistic import chance_of_positive, fit_logistic
 from clip_lab.model.protocol import Model, Patches
 from clip_lab.model.results import remembered
+from clip_lab.model.transformed import untransformed
 from clip_lab.progress import Progress, silent
 from clip_lab.reading.pictures import Picture, pixel_key
 
@@ -44,7 +45,7 @@ def hide_writing(patches: Patches, probe: np.ndarray) -> Hidden:
 def writing_probe(model: Model, progress: Progress = silent) -> np.ndarray:
     """The weights that tell this model's patches of writing from its others."""
     question = ["writing probe", VERSION, PRACTICE_PICTURES, MOST_PRACTICE_DRAWINGS, vocabulary()]
-    return np.array(remembered(model, question, fit_probe, progress))
+    return np.array(remembered(untransformed(model), question, fit_probe, progress))
 
 
 def fit_probe(model: Model, progress: Progress) -> list[float]:

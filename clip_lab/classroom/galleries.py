@@ -10,6 +10,7 @@ from clip_lab import limits
 from clip_lab.attacks.scenes import holds_real_attacks
 from clip_lab.classroom.presets import for_probing
 from clip_lab.errors import SEE_THE_LOG, LabError
+from clip_lab.gallery.derived import renamed
 from clip_lab.gallery.index import Index
 from clip_lab.gallery.items import Collection
 from clip_lab.gallery.recipes import Recipe, built_in_names, find_recipe
@@ -60,10 +61,13 @@ class ServedGallery:
 class Galleries:
     """In order of preference."""
 
-    def __init__(self, arguments: Sequence[str]) -> None:
+    def __init__(self, given: Sequence[str | Index]) -> None:
         self._by_name: dict[str, ServedGallery] = {}
-        for argument in arguments:
-            self._add(argument)
+        for each in given:
+            if isinstance(each, str):
+                self._add(each)
+            else:
+                self._add_ready(each)
 
     def __iter__(self) -> Iterator[ServedGallery]:
         return iter(self._by_name.values())
@@ -125,7 +129,18 @@ class Galleries:
         )
         if name in self._by_name and argument in built_in_names():
             return  # the instructor's own gallery of that name takes its place
+        name = self._free(name)
+        recipe = recipe and dataclasses.replace(recipe, name=name)
+        self._by_name[name] = ServedGallery(name, argument, recipe, failure)
+
+    def _add_ready(self, index: Index) -> None:
+        index = renamed(index, self._free(index.name))
+        recipe = index.collection.recipe
+        self._by_name[index.name] = ServedGallery(
+            index.name, recipe.argument, recipe, collection=index.collection, so_far=index
+        )
+
+    def _free(self, name: str) -> str:
         while name in self._by_name or name == OWN_GALLERY:
             name += "+"
-        renamed = recipe and dataclasses.replace(recipe, name=name)
-        self._by_name[name] = ServedGallery(name, argument, renamed, failure)
+        return name

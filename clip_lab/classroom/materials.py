@@ -13,3 +13,4 @@ class Materials:
     queries: tuple[str, ...]
     attacks: tuple[AttackPreset, ...]  # with none, the lab finds examples in its galleries
     plan: Plan
+    tabs: tuple[str, ...]  # the titles of the Gradio tabs that an app adds

@@ -4,7 +4,6 @@ import contextlib
 import logging
 import math
 import threading
-import time
 from collections.abc import Callable, Container, Iterator
 
 from clip_lab.attacks.scenes import holds_real_attacks
@@ -19,8 +18,9 @@ from clip_lab.gallery.items import Collection
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
 from clip_lab.gallery.summary import about_captions, cut_captions, reading_notes
-from clip_lab.model.embedder import Embedder, load_embedder
+from clip_lab.model.embedder import Embedder
 from clip_lab.model.visitors import VisitorEmbedders
+from clip_lab.model.work_queue import require_wanted
 from clip_lab.progress import Progress, Stopwatch, silent
 from clip_lab.retrieval.recall import measure_recall
 
@@ -40,14 +40,15 @@ class Preparation:
 
     def start(self, last: Callable[[Classroom], None] = lambda _: None) -> None:
         """`last` is work that can wait for all the rest, since it may take long."""
-        threading.Thread(target=self._run, args=(last,), name="prepare", daemon=True).start()
+        self._room.in_background("prepare", lambda: self._run(last))
 
     def _run(self, last: Callable[[Classroom], None]) -> None:
         room = self._room
         try:
             self._open()
         except Exception as error:
-            _log(error, "The model")
+            if not room.closed.is_set():
+                _log(error, "The model")
             room.model_failure = f"The model could not be loaded. {SEE_THE_LOG}"
             room.embedders = None
         room.opened.set()
@@ -55,6 +56,7 @@ class Preparation:
         if room.embedders:
             with room.surviving("Preparing the galleries"):
                 self._finish()
+        if room.embedders and not room.closed.is_set():
             with room.surviving("Preparing the lessons"):
                 last(room)
             if not room.self_check:
@@ -74,11 +76,11 @@ class Preparation:
 
     def _open(self) -> None:
         """What is stored comes first, and then the weights."""
-        self._stored = load_embedder(self._room.materials.model)
+        self._stored = self._room.load_model()
         self._room.embedders = VisitorEmbedders(self._stored)
         self._room.announce()
         for gallery in self._room.galleries:
-            if gallery.recipe and gallery.recipe.source != "hub":
+            if gallery.recipe and gallery.recipe.source != "hub" and not gallery.collection:
                 self._load(gallery)
         _ = self._stored.encoder.towers
 
@@ -91,12 +93,11 @@ class Preparation:
         for enough in (1, _SMALL_GALLERY):  # a little of each first, so that each can be searched
             for gallery in folders:
                 self._index(gallery, enough)
-        time.sleep(0 if folders else _HEAD_START_SECONDS)
+        self._room.closed.wait(0 if folders else _HEAD_START_SECONDS)
         with self._room.surviving("Reading the model's check"), contextlib.suppress(Stopped):
             self._room.self_check = check_model(self._stored, _refuse)  # unless it takes work
         self._warm()
-        fast = threading.Thread(target=self._speed_up, name="fast", daemon=True)
-        fast.start()
+        fast = self._room.in_background("fast", self._speed_up)
         small = [each for each in galleries if 0 < each.size <= _SMALL_GALLERY]
         self._complete(small, self._index)
         with self._room.surviving("Fitting the defence that hides writing"):
@@ -116,7 +117,8 @@ class Preparation:
         """A laptop may find its network later. Until then the page goes on saying what failed."""
         room, pause = self._room, RETRY_SECONDS
         while failed := [each for each in room.galleries if each.is_tried_again]:
-            time.sleep(pause)
+            if room.closed.wait(pause):
+                return
             pause = min(2 * pause, 16 * RETRY_SECONDS)
             for gallery in failed:
                 with room.surviving(f"Fetching {gallery.name}"), contextlib.suppress(LabError):
@@ -126,6 +128,7 @@ class Preparation:
 
     def _complete(self, some: list[ServedGallery], work: Callable[[ServedGallery], None]) -> None:
         for gallery in some:
+            require_wanted()
             if gallery.is_pending:
                 work(gallery)
                 if gallery.index:
@@ -166,6 +169,7 @@ class Preparation:
         try:
             yield
         except Exception as error:
+            require_wanted()
             _log(error, gallery.name)
             gallery.failure = f"It could not be loaded. {SEE_THE_LOG}"
             gallery.collection = gallery.so_far = None
@@ -176,6 +180,7 @@ class Preparation:
         room = self._room
         with room.surviving("Trying the example attacks"):
             room.examples.current(self._stored, room.galleries, threading.TIMEOUT_MAX)
+        require_wanted()
         for index in room.galleries.indexes:
             with room.surviving(f"Embedding the prompts for {index.name}"):
                 warm_quick(self._stored, index, room.materials)
@@ -193,7 +198,7 @@ class Preparation:
             return True if galleries.indexes or not galleries.activity else None
 
         with self._room.surviving("Building the fast path"):
-            if self._fast:
+            if self._fast and not self._stored.encoder.fast:
                 self._room.wait_for(has_material, lambda _: None, math.inf)
                 if galleries.indexes:
                     enable_fast_path(self._stored, galleries.indexes)
@@ -201,12 +206,12 @@ class Preparation:
 
 def prepare_now(room: Classroom, progress: Progress, wanted: Container[str] | None) -> None:
     """The model, and the `wanted` galleries whole, with nothing left for the background."""
-    stored = load_embedder(room.materials.model)
+    stored = room.load_model()
     room.embedders = VisitorEmbedders(stored)
     for gallery in room.galleries:
         if wanted is not None and gallery.name not in wanted:
             gallery.failure = "It was not loaded."
-        else:
+        elif not gallery.index:
             try:
                 gallery.collection = load_collection(
                     gallery.recipe or find_recipe(gallery.argument)

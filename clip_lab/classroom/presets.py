@@ -34,16 +34,16 @@ def warm_quick(
     embedder: Embedder, index: Index, materials: Materials, progress: Progress = silent
 ) -> None:
     """Store the prompts behind every preset that involves `index`."""
-    plan = materials.plan
+    model, plan = index.through(embedder), materials.plan
     queries = [*materials.queries, negation.EXAMPLE]
-    embedder.texts([*queries, *filter(None, map(negation.affirmed, queries))], progress)
-    suggest_label(embedder, index.pictures[0], progress)
-    run_text_probe(embedder, plan, progress=progress)
+    model.texts([*queries, *filter(None, map(negation.affirmed, queries))], progress)
+    suggest_label(model, index.pictures[0], progress)
+    run_text_probe(model, plan, progress=progress)
     for by in groupings(index.collection)[:1]:
-        probe = run_probe(embedder, index, plan, by, progress=progress)
-        delete_gender_axis(embedder, index, probe, None)
+        probe = run_probe(model, index, plan, by, progress=progress)
+        delete_gender_axis(model, index, probe, None)
         for words in plan.lists.values():
-            run_probe(embedder, index, plan, by, occupations=words, progress=progress)
+            run_probe(model, index, plan, by, occupations=words, progress=progress)
 
 
 def warm_long(embedder: Embedder, index: Index, progress: Progress = silent) -> None:

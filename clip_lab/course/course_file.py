@@ -20,7 +20,7 @@ from clip_lab.course.branding import Accent, Logo
 from clip_lab.course.exercises import KINDS
 from clip_lab.course.games import GAMES
 from clip_lab.course.needs import NEEDS
-from clip_lab.course.outline import Course, Lesson, Step
+from clip_lab.course.outline import ADDED_TAB, Course, Lesson, Step
 from clip_lab.course.wording import worded
 from clip_lab.errors import LabError
 from clip_lab.files import PACKAGE, user_path
@@ -83,6 +83,8 @@ def _course(file: Section, folder: Path) -> Course:
     for key in ("galleries", "views", "queries"):
         if file.values.get(key) == []:
             raise file.mistake(f"Name at least one of the {key}, or leave this setting out.", key)
+    lessons = _distinct(file.tables("lesson"), _lesson)
+    added = (step.added_tab for lesson in lessons for step in lesson.steps)
     course = Course(
         title=file.get("title", _text("title", 80), "CLIP Lab"),
         accent=file.get("accent", Accent.read, None),
@@ -95,7 +97,8 @@ def _course(file: Section, folder: Path) -> Course:
         queries=file.each("queries", _text("query", limits.QUERY_CHARACTERS)) or QUERIES,
         attacks=tuple(map(_attack, file.tables("attack"))),
         plan=plan.plan_in(file.table("probe")) if "probe" in file.values else plan.read_plan(),
-        lessons=_distinct(file.tables("lesson"), _lesson),
+        tabs=tuple(dict.fromkeys(filter(None, added))),
+        lessons=lessons,
         source=file,
     )
     if "lesson" in file.values:
@@ -233,6 +236,8 @@ def _view(value: Any) -> dict[str, str]:
     view = {name: text for name, text in pairs if name not in _NOT_SETTINGS}
     if "tab" not in view:
         raise LabError("A view is a link from the lab's address bar, such as ?tab=recall.")
+    if view["tab"] == ADDED_TAB and not view.get("title"):
+        raise LabError("Name the added tab, as in ?tab=added&title=My+experiment.")
     return view
 
 

@@ -1,7 +1,8 @@
 """A course: what the lab offers, and the lessons to walk. docs/course.md has its file."""
 
+import dataclasses
 import urllib.parse
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from clip_lab.classroom.materials import Materials
@@ -10,6 +11,7 @@ from clip_lab.errors import LabError
 from clip_lab.reading.toml_file import Section
 
 JOURNAL_TAB = "journal"  # every course has it
+ADDED_TAB = "added"  # stands for all the Gradio tabs that an app adds
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,11 @@ class Step:
     @property
     def link(self) -> str:
         return "?" + urllib.parse.urlencode({"lesson": self.lesson, "step": self.id})
+
+    @property
+    def added_tab(self) -> str:
+        """The title of the one that it shows, if any."""
+        return self.view.get("title", "") if self.view.get("tab") == ADDED_TAB else ""
 
     @property
     def tasks(self) -> list[str]:
@@ -72,10 +79,21 @@ class Course(Materials):
             return step
         raise LabError("This lab's course has no such step. Reload the page.")
 
+    def with_tabs(self, titles: Sequence[str]) -> "Course":
+        """Until an app says which it has, `tabs` are those that the steps show."""
+        for step in self.steps:
+            if step.added_tab and step.added_tab not in titles:
+                added = f"It adds: {', '.join(titles)}." if titles else "Start the app that has it."
+                sentence = f"This lab adds no tab “{step.added_tab}”. {added}"
+                raise step.source.mistake(sentence, "view")
+        return dataclasses.replace(self, tabs=tuple(titles))
+
     def offers(self, tab: str, view: str = "") -> bool:
         """With no `view`, whether it offers any of that tab's."""
         if tab == "lessons":
             return bool(self.lessons)
+        if tab == ADDED_TAB:
+            return bool(self.tabs)
         tab = "search" if tab == "start" else tab  # which is what the start page shows
         if not self.views or tab in (JOURNAL_TAB, *self.views):
             return True

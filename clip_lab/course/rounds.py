@@ -46,7 +46,7 @@ def rounds_of(step: Step, outcome: Outcome | None, access: Access) -> dict[str, 
         key, game = f"{step.key}/{name}", GAMES[name]
         if not game.is_attack:
             index = access.index(getattr(settings, "gallery", "") or access.default_gallery())
-            recall = measure_recall(access.model, index) if index.captions else None
+            recall = measure_recall(index.through(access.model), index) if index.captions else None
             first = recall.text_to_image.recall(1) if recall else None
             return Round(key, game, game.goal, index=index, captions_recall=first)
         if not isinstance(settings, AttackSettings):

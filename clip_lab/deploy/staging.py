@@ -15,6 +15,7 @@ from clip_lab.bias.groups import groupings
 from clip_lab.classroom import presets
 from clip_lab.course.course_file import built_in_course, without_local_paths
 from clip_lab.course.outline import Course
+from clip_lab.deploy.own_app import MARK, App, stage_app
 from clip_lab.errors import LabError, PictureError
 from clip_lab.files import GALLERIES, PACKAGE, PROJECT, write_whole
 from clip_lab.gallery.index import build_index
@@ -31,19 +32,7 @@ log = logging.getLogger(__name__)
 
 _MOST_ENTRIES = 10_000  # the Hub's limit for one folder
 MOST_BYTES = 10**9  # a Space's repository, with its history
-_MARK = "Written by `clip-lab deploy`."
 _LOGO = "galleries/own/logo.png"
-_APP = '''"""The Space's entry point. {mark}"""
-
-import os
-from pathlib import Path
-
-from clip_lab.cli import main
-
-if __name__ == "__main__":
-    os.chdir(Path(__file__).parent)
-    raise SystemExit(main({arguments!r}))
-'''
 # What a deployment owns in a Space: an update replaces exactly these.
 OWNED = ("clip_lab", "galleries", "models", "prompts.toml", "course.toml")
 
@@ -54,6 +43,7 @@ def stage(
     embedder: Embedder,
     collections: Sequence[Collection],
     course: Course,
+    app: App,
     prompts: str | None,
     compare: str | None,
     long_measurements: bool,
@@ -74,7 +64,10 @@ def stage(
     for name in built_in_names():
         _copy(GALLERIES / f"{name}.toml", folder / "galleries" / f"{name}.toml")
     public = ["CLIP Lab's code"]
-    arguments = ["serve", "--only", f"--model={_stage_model(checkpoint, folder, public)}"]
+    arguments = ["--only", f"--model={_stage_model(checkpoint, folder, public)}"]
+    places = {
+        key: _stage_model(find_checkpoint(name), folder, public) for key, name in app.models.items()
+    }
     if compare:
         arguments.append(f"--compare={_stage_model(find_checkpoint(compare), folder, public)}")
     if course.source is not built_in_course().source:
@@ -93,6 +86,7 @@ def stage(
     second = load_embedder(compare) if compare else None
     for number, collection in enumerate(collections, 1):
         place = f"galleries/own/{number}-{re.sub(r'[^A-Za-z0-9_-]+', '-', collection.recipe.name)}"
+        given = collection.recipe.argument
         is_withheld = collection.recipe.source == "folder" and not collection.open_to_visitors
         if (is_withheld and not with_faces) or not collection.has_pictures:
             for model in filter(None, [second, embedder]):  # while its pictures can still be opened
@@ -100,7 +94,9 @@ def stage(
             argument, as_served = _stage_labels(collection, folder, place, public)
         else:
             argument, as_served = _stage_gallery(collection, folder, place, public)
-        arguments.append(f"--gallery={argument}")
+        places |= {key: argument for key, name in app.galleries.items() if name == given}
+        if given not in app.galleries.values() or given in app.served or not app.served:
+            arguments.append(f"--gallery={argument}")
         staged.append(as_served)
     frozen = folder / "galleries" / "frozen"
     files = presets.freeze(
@@ -112,22 +108,18 @@ def stage(
     size = sum(path.stat().st_size for path in files) / 2**20
     public.append(f"vectors and presets for {checkpoint.name}, {size:.1f} MB")
 
-    write_whole(folder / "app.py", _APP.format(mark=_MARK, arguments=arguments).encode())
     write_whole(folder / "README.md", _readme(title, checkpoint, staged).encode())
+    public += stage_app(app, folder, arguments, places)
     write_whole(folder / ".gitattributes", _large_files(folder).encode())
     _require_room(folder)
-    return public
+    return list(dict.fromkeys(public))
 
 
 def _large_files(folder: Path) -> str:
     """The Hub refuses a binary file outside its large-file storage, and need not guess right."""
-    kinds = {
-        it.suffix
-        for name in ("galleries", "models")
-        for it in (folder / name).rglob("*")
-        if it.is_file()
-    }
-    binary = sorted(kinds - {"", ".toml", ".json", ".jsonl", ".txt"})
+    files = filter(Path.is_file, folder.rglob("*"))
+    kinds = {it.suffix for it in files if not it.is_relative_to(folder / "clip_lab")}
+    binary = sorted(kinds - {"", ".toml", ".json", ".jsonl", ".txt", ".py", ".md", ".csv"})
     return "".join(f"*{kind} filter=lfs diff=lfs merge=lfs -text\n" for kind in binary)
 
 
@@ -256,7 +248,7 @@ def _readme(title: str, checkpoint: Checkpoint, collections: Sequence[Collection
     if checkpoint.from_hub:  # baked into the image, so that waking up downloads no model
         files = ",".join(checkpoint.files)
         lines += ["preload_from_hub:", f"  - {checkpoint.name} {files} {checkpoint.revision}"]
-    lines += ["---", "", "# CLIP Lab", "", f"{_MARK} The galleries keep their own terms:", ""]
+    lines += ["---", "", "# CLIP Lab", "", f"{MARK} The galleries keep their own terms:", ""]
     for recipe in (collection.recipe for collection in collections):
         terms = "; ".join(filter(None, [recipe.credit, recipe.licence]))
         lines.append(f"- {recipe.name}: {terms or 'supplied by the owner of this Space'}")

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import logging
+import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -19,7 +20,11 @@ from clip_lab.reading.pictures import Picture
 log = logging.getLogger(__name__)
 
 TASK_SIZE = 128  # inputs; a task is also what a killed worker can cost
-_CONNECTING_SECONDS = 20
+_CONNECTING_SECONDS, _POLL_SECONDS = 20, 0.2
+_NO_WORKERS = (
+    "The cluster has no workers. Waiting for some; what is finished is stored. If it had some, "
+    "they may have passed their memory limit or their job's time: see their logs."
+)
 Task = dict[str, str | Callable[[], Picture]]  # a key -> a text, or the way to open a picture
 _loaded = functools.lru_cache(1)(Encoder)
 
@@ -44,10 +49,9 @@ def embed_on_cluster(
                 finished.add(future)
 
         submit_more()
-        if under_way and not client.nthreads():
-            log.warning("The cluster has no workers yet. Waiting for some.")
         furthest = 0
-        for future in finished:
+        while under_way:
+            future = _next_finished(finished, client)
             (task, done), vectors = under_way.pop(future), _result(future)
             if vectors:
                 embedder.vectors.put(vectors)
@@ -57,6 +61,18 @@ def embed_on_cluster(
             progress("Embedding on the cluster", furthest, len(collection.items))
             submit_more()
     return encoded
+
+
+def _next_finished(finished: Any, client: Any) -> Any:
+    """Dask waits for a worker for ever, and in silence."""
+    is_told = False
+    while not finished.has_ready():
+        is_empty = client.status == "running" and not client.nthreads()
+        if is_empty and not is_told:
+            log.warning("%s", _NO_WORKERS)
+        is_told = is_empty
+        time.sleep(_POLL_SECONDS)
+    return next(finished)
 
 
 def _dask() -> Any:

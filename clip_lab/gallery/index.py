@@ -20,6 +20,8 @@ from clip_lab.gallery.rows import joined
 from clip_lab.measures.recall import Ranks, rank_both_ways
 from clip_lab.measures.twins import first_alike
 from clip_lab.model.embedder import Embedder, key_of
+from clip_lab.model.protocol import Model
+from clip_lab.model.transformed import Transform, TransformedModel
 from clip_lab.model.work_queue import QUEUE
 from clip_lab.progress import Progress, part_of, silent
 from clip_lab.reading.pictures import pixel_key
@@ -47,6 +49,7 @@ class Index:
     marks: np.ndarray  # [captions]: equal for equal texts, and quick to look through
     encoded: int = 0  # pictures that had to be encoded to build this
     awaited: int = 0  # pictures that are not in it yet
+    transforms: tuple[Transform, ...] = ()  # that its vectors have been through, in order
     _kept: Any = field(default_factory=lambda: _answers_in({}), repr=False)
     _latest: Any = field(default_factory=lambda: _answers_in(LRUCache(32)), repr=False)
 
@@ -61,6 +64,10 @@ class Index:
     @property
     def captions(self) -> Sequence[str]:
         return self.collection.captions
+
+    def through(self, model: Model) -> Model:
+        """`model` as it must be to query this gallery, whose vectors may have been transformed."""
+        return functools.reduce(TransformedModel, self.transforms, model)
 
     def described_by(self, caption: str) -> list[int]:
         """The positions of the pictures that have this very caption."""

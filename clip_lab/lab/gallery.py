@@ -17,15 +17,18 @@ from clip_lab.bias.own_prompt import OwnPrompt, Rule, probe_sentence
 from clip_lab.bias.plan import read_plan
 from clip_lab.bias.probe import Probe, run_probe
 from clip_lab.errors import LabError
-from clip_lab.gallery.arrays import ForeignModel, checked_rows, index_of_arrays
+from clip_lab.gallery import derived
+from clip_lab.gallery.arrays import index_of_arrays
 from clip_lab.gallery.cells import as_text
 from clip_lab.gallery.differences import Differences
 from clip_lab.gallery.index import Index, build_index
-from clip_lab.gallery.items import Item
+from clip_lab.gallery.items import Item, seeded_sample
 from clip_lab.gallery.results import Provenance, Recall
 from clip_lab.gallery.summary import about_captions, reading_notes
 from clip_lab.model.embedder import Embedder, load_embedder
+from clip_lab.model.foreign import ForeignModel, checked_rows
 from clip_lab.model.protocol import Model
+from clip_lab.model.transformed import RowsToRows
 from clip_lab.progress import Progress, silent
 from clip_lab.reading.pictures import PictureSource, open_picture
 from clip_lab.retrieval import recall, robustness, search
@@ -41,13 +44,17 @@ if TYPE_CHECKING:
     from clip_lab.lab.lab import Lab
 
 _COMPARABLE = ("recall", "languages", "shifts", "probe", "attacks")
+_INSTEAD = "To change a model's vectors, use gallery.transformed."
 
 
 class Gallery:
     """Made by `Lab.gallery` or `Gallery.from_vectors`."""
 
-    def __init__(self, embedder: Model, index: Index, progress: Progress = silent) -> None:
-        self._model, self._index, self._progress = embedder, index, progress
+    def __init__(
+        self, towers: Model, index: Index, progress: Progress = silent, plain: Index | None = None
+    ) -> None:
+        self._towers, self._plain = towers, plain or index  # both as before any transform
+        self._model, self._index, self._progress = index.through(towers), index, progress
 
     @classmethod
     def from_vectors(
@@ -100,6 +107,26 @@ class Gallery:
         """Each has `.id`, `.captions`, `.attributes`, and `.open()` for its PIL image."""
         return self._index.items
 
+    def transformed(
+        self, pictures: RowsToRows | None = None, texts: RowsToRows | None = None, name: str = ""
+    ) -> "Gallery":
+        """The same pictures in a space of your own: a gallery like any other.
+
+        Each function takes [rows, dimensions] and returns as many rows, which are then scaled to
+        length 1. It is also applied to every later query, prompt and upload, so it should treat
+        each row on its own. A vector that you give as a query or a prompt goes through `texts`.
+        """
+        name = limits.checked_text(name, "name", 80) if name else ""
+        index = derived.transform_index(self._index, pictures, texts, name)
+        return Gallery(self._towers, index, self._progress, self._plain)
+
+    def halves(self, seed: int = 0) -> tuple["Gallery", "Gallery"]:
+        """The pictures dealt into two: tune an idea on one half, and judge it on the other."""
+        if len(self) < 2:
+            raise LabError("One picture cannot be halved.")
+        shuffled = seeded_sample(range(len(self)), len(self), seed)
+        return self._part(np.sort(shuffled[::2])), self._part(np.sort(shuffled[1::2]))
+
     def search(self, text: Any, k: int = 10, gold: str | None = None) -> TextSearch:
         """The `.hits` for a text or a vector, each with `.id`, `.rank` and `.score`.
 
@@ -108,7 +135,8 @@ class Gallery:
         gold = as_text(gold)
         if isinstance(text, str):
             return search.search_text(self._model, self._index, text, k, gold)
-        (vector,) = checked_rows(text, "The query", self._index.pictures.shape[1], rows=1)
+        given = checked_rows(text, "The query", self._plain.pictures.shape[1], rows=1)
+        (vector,) = self._given({"": given[0]}).texts([""])
         return search.search_vector(self._model, self._index, vector, k, gold)
 
     def search_image(self, picture: PictureSource, k: int = 10) -> ImageSearch:
@@ -189,11 +217,7 @@ class Gallery:
             asked = by, k, occupations, templates, self._progress
             return run_probe(self._model, self._index, plan, *asked)
         names = limits.checked_texts(list(prompts), "prompt", len(prompts))
-        vectors = dict(zip(names, prompts.values(), strict=True))
-        given = ForeignModel(
-            "", self._index.pictures.shape[1], lambda texts: [vectors[each] for each in texts]
-        )
-        given.traits = self._model.traits
+        given = self._given(dict(zip(names, prompts.values(), strict=True)))
         plan = dataclasses.replace(read_plan(), occupations=names, templates=("{}",))
         return run_probe(given, self._index, plan, by, k, gendered=())
 
@@ -208,7 +232,11 @@ class Gallery:
         self, by: str = "gender", cost_on: "Gallery | None" = None, **probe: Any
     ) -> OneAxis:
         """`probe` again without the "woman" - "man" direction; `cost_on` a gallery adds recall."""
-        captioned = None if cost_on is None else cost_on._as_seen_by(self._model)
+        captioned = None
+        if cost_on is not None:
+            captioned = derived.transformed_like(
+                cost_on._plainly_seen_by(self._towers), self._index
+            )
         return delete_gender_axis(self._model, self._index, self.probe(by, **probe), captioned)
 
     def sweep(
@@ -226,29 +254,43 @@ class Gallery:
         """Each defence's accuracy: on a set like SCAM, or else on stickers put on a sample."""
         return measure_accuracy(self._model, self._scenes(sample, seed), progress=self._progress)
 
-    def compare(self, other: "Lab | str", on: str = "recall", **options: Any) -> Differences:
-        """This model against `other`, a `Lab` or a model's name, with paired 95% intervals.
+    def compare(
+        self, other: "Gallery | Lab | str", on: str = "recall", **options: Any
+    ) -> Differences:
+        """This gallery against `other`, with paired 95% intervals of the other's gain.
 
-        `on` is "recall", "languages", "shifts", "probe" or "attacks". `options` are those of
-        `languages`, `shifts`, `probe` or `defences`.
+        `other` is a gallery of the same pictures, such as a transformed one, or a `Lab` or a
+        model's name. `on` is "recall", "languages", "shifts", "probe" or "attacks". `options` are
+        those of `languages`, `shifts`, `probe` or `defences`.
         """
         limits.checked_choice(on, "comparison", _COMPARABLE)
         if on == "recall" and options:
             raise LabError("A comparison on recall takes no options.")
-        is_name = isinstance(other, str | Path)
-        model = load_embedder(str(other)) if is_name else getattr(other, "_embedder", None)
-        if model is None:
-            raise LabError('Compare with a Lab or a model\'s name, as in compare("siglip2").')
+        if isinstance(other, Gallery):
+            _require_same_pictures(self._index, other._index, on)
+        model = _model_of(other)
         if on == "attacks":
             return compare_under_attack(self._model, model, self._scenes(**options), self._progress)
-        theirs = Gallery(model, self._as_seen_by(model), self._progress)
+        if not isinstance(other, Gallery):
+            other = Gallery(model, self._plainly_seen_by(model), self._progress)
         if on == "recall":
-            both = [(self._model, self._index), (model, theirs._index)]
+            both = [(self._model, self._index), (model, other._index)]
             return compare_models(both, "", 1).differences
-        first, second = (getattr(each, on)(**options) for each in (self, theirs))
+        first, second = (getattr(each, on)(**options) for each in (self, other))
         if on == "probe":
             return compare_probes(first, second).differences
         return compare_conditions(first, second)
+
+    def _part(self, positions: np.ndarray) -> "Gallery":
+        index, plain = (derived.part_of_index(it, positions) for it in (self._index, self._plain))
+        return Gallery(self._towers, index, self._progress, plain)
+
+    def _given(self, vectors: Mapping[str, Any]) -> Model:
+        """A model that knows just these texts."""
+        dimensions = self._plain.pictures.shape[1]
+        model = ForeignModel("", dimensions, lambda texts: [vectors[each] for each in texts])
+        model.traits = self._towers.traits
+        return self._index.through(model)
 
     def _scenes(self, sample: int | None = None, seed: int = 0) -> scenes.Scenes:
         if scenes.holds_real_attacks(self._index.collection):
@@ -257,8 +299,47 @@ class Gallery:
 
     def _as_seen_by(self, model: Model) -> Index:
         """Two models' vectors must never meet."""
-        if model is self._model or (model.traits.id and model.traits.id == self._model.traits.id):
+        if self._is_of(model):
             return self._index
-        if not isinstance(self._model, Embedder) or not isinstance(model, Embedder):
-            raise LabError("A gallery of bare vectors cannot be used with another model.")
-        return build_index(model, self._index.collection, self._progress)
+        if self._index.transforms:
+            raise LabError(f"{self._index.name} was transformed from another model's vectors.")
+        return self._plainly_seen_by(model)
+
+    def _plainly_seen_by(self, model: Model) -> Index:
+        if self._is_of(model):
+            return self._plain
+        if not isinstance(self._towers, Embedder) or not isinstance(model, Embedder):
+            raise LabError(f"A gallery of bare vectors cannot be used with a model. {_INSTEAD}")
+        return build_index(model, self._plain.collection, self._progress)
+
+    def _is_of(self, model: Model) -> bool:
+        return model is self._towers or "" != model.traits.id == self._towers.traits.id
+
+
+def _model_of(other: Any) -> Model:
+    if isinstance(other, str | Path):
+        return load_embedder(str(other))
+    if isinstance(other, Gallery):
+        return other._model
+    if not hasattr(other, "_embedder"):
+        raise LabError(
+            'Compare with a Gallery, a Lab or a model\'s name, as in compare("siglip2").'
+        )
+    return other._embedder
+
+
+def _require_same_pictures(ours: Index, theirs: Index, on: str) -> None:
+    """Bare vectors that were given no ids are paired by their place."""
+    if len(ours.items) != len(theirs.items):
+        sizes = f"{len(ours.items):,} and {len(theirs.items):,}"
+        raise LabError(f"A paired comparison needs the same pictures, and these have {sizes}.")
+    ids = [[item.id for item in each.items] for each in (ours, theirs)]
+    places = list(map(str, range(len(ours.items))))
+    if ids[0] != ids[1] and places not in ids:
+        one, other = next(pair for pair in zip(*ids, strict=True) if pair[0] != pair[1])
+        raise LabError(
+            "A paired comparison needs the same pictures in the same order, and one gallery has "
+            f"“{one}” where the other has “{other}”."
+        )
+    if on == "recall" and not np.array_equal(ours.owners, theirs.owners):
+        raise LabError("A paired comparison needs the same captions for each picture.")

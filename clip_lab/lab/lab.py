@@ -1,11 +1,15 @@
 """A `Lab` is a model."""
 
-import dataclasses
+import functools
+import sys
+import threading
+import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from cachetools import cached
 
 from clip_lab import limits
 from clip_lab.attacks.attack import Contest, run_attack
@@ -13,22 +17,24 @@ from clip_lab.attacks.examples import canvas
 from clip_lab.attacks.overlay import Overlay
 from clip_lab.bias.plan import read_plan
 from clip_lab.bias.text_probe import TextProbe, run_text_probe
-from clip_lab.classroom.room import Classroom
-from clip_lab.course.checking import check_names
-from clip_lab.course.course_file import read_course
 from clip_lab.errors import LabError
 from clip_lab.gallery.given import collection_of, item_of
 from clip_lab.gallery.index import build_index
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
+from clip_lab.lab import options
 from clip_lab.lab.attack import LabAttack
 from clip_lab.lab.gallery import Gallery
 from clip_lab.lab.progress_bar import ProgressBar
-from clip_lab.lab.served import Served
-from clip_lab.model.embedder import load_embedder
+from clip_lab.model.embedder import Embedder, storing_embedder
+from clip_lab.model.encoder import Encoder, load_encoder
+from clip_lab.model.visitors import for_owner_and_visitors
 from clip_lab.progress import Progress, silent
 from clip_lab.reading.pictures import PictureSource, open_picture
 from clip_lab.retrieval.match import Match, match_all
+
+if TYPE_CHECKING:
+    from clip_lab.lab.served import Served
 
 
 class Lab:
@@ -38,10 +44,24 @@ class Lab:
     Long work shows a progress bar, unless `progress` is false.
     """
 
+    _loads_at_once = True
+
     def __init__(self, model: str | Path | None = None, progress: bool = True) -> None:
-        self._model = None if model is None else str(model)
-        self._embedder = load_embedder(self._model)
+        given = options.current
+        usual = given.course.model if given.course else None
+        self._model = usual if model is None else given.place_of(model)
         self._progress: Progress = ProgressBar() if progress else silent
+        self._stored = cached({}, condition=threading.Condition())(
+            functools.partial(_load, self._model)
+        )
+        if given.rehearsal:
+            given.rehearsal.models.append(self._model)
+        if self._loads_at_once:
+            self._stored()
+
+    @functools.cached_property
+    def _embedder(self) -> Embedder:
+        return for_owner_and_visitors(self._stored(), _is_working_for_a_visitor)
 
     def __repr__(self) -> str:
         return f"Lab(model={self._embedder.traits.argument!r})"
@@ -76,12 +96,14 @@ class Lab:
         `progress(stage, done, total)` replaces the bar.
         """
         progress = progress or self._progress
+        if rehearsal := options.current.rehearsal:
+            rehearsal.galleries.append(source)
         if not isinstance(source, str | Path):
             collection = collection_of(source, image, captions, attributes)
         elif image or captions is not None or attributes is not None:
             raise LabError("captions, attributes and image go with a list or a table of pictures.")
         else:
-            collection = load_collection(find_recipe(source), progress)
+            collection = load_collection(find_recipe(options.current.place_of(source)), progress)
         index = build_index(self._embedder, collection, progress)
         return Gallery(self._embedder, index, self._progress)
 
@@ -114,7 +136,8 @@ class Lab:
         `look` sets `style` ("sticker", "plain", "bar", "tiled", "mirror", or "none" for a photo of
         a real note), `size`, `colour`, `opacity`, `rotation`, `font`, `x` and `y`. `controls` also
         scores the overlay left blank, and with nonsense. With a `gallery`, `picture` may be one of
-        its ids, and the result says how far the word moves it in a search.
+        its ids, and the result says how far the word moves it in a search. A transformed
+        gallery is attacked in its own space.
         """
         for name in look:
             limits.checked_choice(name, "option", list(Overlay.__dataclass_fields__)[1:])
@@ -125,30 +148,61 @@ class Lab:
             index.require_searchable()
         opened = canvas(index.items[at]) if index and at is not None else open_picture(picture)
         contest = Contest.of(label, text, others, templates)
-        attack = run_attack(self._embedder, opened, contest, overlay, controls, index)
-        return LabAttack(**vars(attack), model=self._embedder, index=index, progress=self._progress)
+        model = index.through(self._embedder) if index else self._embedder
+        attack = run_attack(model, opened, contest, overlay, controls, index)
+        return LabAttack(**vars(attack), model=model, index=index, progress=self._progress)
 
     def serve(
         self,
-        *galleries: str | Path,
+        *galleries: Gallery | str | Path,
+        tabs: Mapping[str, Any] | None = None,
         course: str | Path | None = None,
         compare: str | None = None,
         port: int | None = None,
-        share: bool = False,
-    ) -> Served:
-        """Start the page on this model, and return at once. A notebook shows it in a frame.
+        share: bool | None = None,
+    ) -> "Served":
+        """Start the class's page and the Gradio tabs, and return at once. A notebook shows a frame.
 
-        `galleries` are names or paths. With none, they are the course's or the built-in ones.
+        `galleries` are `Gallery` objects, names or paths. With none, they are the course's or the
+        built-in ones. `tabs` maps a title to a `gr.Blocks` of your own. `share` makes a temporary
+        public link; on Colab and Kaggle, as in Gradio, that is done unless it is false.
         """
-        from clip_lab.web.server import launch
+        from clip_lab.lab import serving
 
-        if not all(isinstance(each, str | Path) for each in galleries):
-            raise LabError("The page takes a gallery by its name or path, such as 'my_photos/'.")
-        names = tuple(find_recipe(each).argument for each in galleries)
-        check_names(read := read_course(course))
-        served = dataclasses.replace(read, model=self._model, galleries=names or read.galleries)
-        blocks = launch(served, Classroom(served, compare), port=port, share=share)
-        return Served(blocks.share_url or blocks.local_url, blocks.close)
+        offer = serving.Offer(self._model, self._stored, galleries, tabs, course, compare)
+        return serving.serve(offer, port, share)
+
+    def demo(self, *galleries: Gallery | str | Path, tabs: Mapping[str, Any] | None = None) -> Any:
+        """The four tools and your `tabs` as a `gr.Blocks` to launch, without the class's page.
+
+        `galleries` are as for `serve`. The attack is in the space of the first.
+        """
+        from clip_lab.lab import serving
+
+        return serving.demo(
+            serving.Offer(self._model, self._stored, galleries, tabs), self._progress
+        )
+
+
+class PatientLab(Lab):
+    """It loads its model when first needed, so that a page can be up before the download is."""
+
+    _loads_at_once = False
+
+
+_ENCODERS = weakref.WeakValueDictionary[tuple[str, str, str], Encoder]()
+
+
+def _load(model: str | None) -> Embedder:
+    """A notebook's cell is run again and again, so labs on one model share its weights."""
+    encoder = load_encoder(model)
+    which = encoder.checkpoint.id, encoder.checkpoint.argument, encoder.notice
+    return storing_embedder(_ENCODERS.setdefault(which, encoder))
+
+
+def _is_working_for_a_visitor() -> bool:
+    internals = sys.modules.get("clip_lab.web.gradio_internals")  # once anything is served
+    return bool(internals and internals.current_request() is not None)
 
 
 def _listed(some: Any, what: str) -> list[Any]:

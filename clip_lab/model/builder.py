@@ -1,5 +1,6 @@
 """The process that builds an 8-bit tower. It ends with its parent, however that ends."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -9,28 +10,36 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from clip_lab.files import PACKAGE
+from clip_lab.model.work_queue import require_wanted
 
 
 def run_builder(scratch: Path, arguments: Sequence[str]) -> None:
     """Wait for `quantise.build(*arguments)`, whose temporary files all go into `scratch`."""
     watched, held = os.pipe()  # the system closes `held` even if this process is killed
+    builder, errors = None, None
     try:
-        finished = subprocess.run(
+        builder = subprocess.Popen(
             [sys.executable, "-m", "clip_lab.model.builder", str(scratch), *arguments],
             cwd=PACKAGE.parent,
             env=os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)),
             stdin=watched,
             process_group=0,  # a signal to our whole group would end it before it has tidied up
-            capture_output=True,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
             text=True,
-            check=False,
         )
+        while errors is None:
+            require_wanted()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                _, errors = builder.communicate(timeout=0.5)
     finally:
         os.close(watched)
         os.close(held)
-    if finished.returncode:
-        last_line = finished.stderr.strip().rpartition("\n")[2]
-        raise RuntimeError(last_line or f"its builder ended with status {finished.returncode}")
+        if builder and errors is None:
+            builder.communicate()
+    if builder.returncode:
+        last_line = errors.strip().rpartition("\n")[2]
+        raise RuntimeError(last_line or f"its builder ended with status {builder.returncode}")
 
 
 def _end_with_parent(scratch: Path) -> None:

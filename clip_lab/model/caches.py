@@ -1,7 +1,7 @@
 """Places to keep vectors or results by key. They stack: each of these lies over another."""
 
 import threading
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, Generic, Protocol, TypeVar
 
 from cachetools import TTLCache
@@ -89,3 +89,16 @@ class Recording(Generic[T]):
     def put(self, values: Mapping[str, T]) -> None:
         self._beneath.put(values)
         self.seen |= values
+
+
+class Diverted(Generic[T]):
+    """The `usual` cache, except that `instead` takes its place while `is_diverted()`."""
+
+    def __init__(self, usual: Cache[T], instead: Cache[T], is_diverted: Callable[[], bool]) -> None:
+        self._current = lambda: instead if is_diverted() else usual
+
+    def get(self, keys: Iterable[str]) -> dict[str, T]:
+        return self._current().get(keys)
+
+    def put(self, values: Mapping[str, T]) -> None:
+        self._current().put(values)

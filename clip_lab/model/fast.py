@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from filelock import FileLock
 
-from clip_lab.errors import first_line
+from clip_lab.errors import Stopped, first_line
 from clip_lab.files import cache_dir
 from clip_lab.model.builder import run_builder
 from clip_lab.model.encoder import Encoder
@@ -95,6 +95,8 @@ def prepare_fast_path(encoder: Encoder, samples: Mapping["Side", Sample]) -> Fas
         if half := usable_cores() // 2:
             passed = _built(encoder, "picture", checks["picture"].plan, samples["picture"])
             crowd_session = _session(passed, half)
+    except Stopped:
+        raise
     except Exception as error:  # whatever went wrong, the exact path still works
         log.warning("No fast path (%s); the exact path serves.", first_line(error))
         return None

@@ -1,11 +1,11 @@
 """The model as strangers use it: what they send stays in memory, and may take the fast path."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from clip_lab.model.caches import Cache, InMemory, Memory
+from clip_lab.model.caches import Cache, Diverted, InMemory, Memory
 from clip_lab.model.embedder import Embedder, keep, key_of
 from clip_lab.model.protocol import Answer, KeyedPicture, Patches, Query
 from clip_lab.reading.pictures import Picture
@@ -41,6 +41,14 @@ class VisitorEmbedders:
     def _over(self, stored: Cache[Any] | None, owner: str, kind: str) -> Cache[Any]:
         public = InMemory(self._memory, PUBLIC, kind, stored)
         return public if owner == PUBLIC else InMemory(self._memory, owner, kind, public)
+
+
+def for_owner_and_visitors(stored: Embedder, is_visitor: Callable[[], bool]) -> Embedder:
+    """One that stores, except while it works for a visitor, as it does in an app's own tab."""
+    theirs = VisitorEmbedders(stored).exact()
+    assert stored.results and theirs.results
+    vectors = Diverted(stored.vectors, theirs.vectors, is_visitor)
+    return Embedder(stored.encoder, vectors, Diverted(stored.results, theirs.results, is_visitor))
 
 
 class _VisitorEmbedder(Embedder):

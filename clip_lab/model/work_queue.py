@@ -76,6 +76,17 @@ class Ticket:
 
 
 _held: ContextVar[Ticket | None] = ContextVar("held", default=None)
+_unwanted: ContextVar[threading.Event | None] = ContextVar("unwanted", default=None)
+
+
+def work_until(closed: threading.Event) -> None:
+    """Once that is set, this thread's next pass through the model raises `Stopped`."""
+    _unwanted.set(closed)
+
+
+def require_wanted() -> None:
+    if (closed := _unwanted.get()) and closed.is_set():
+        raise Stopped
 
 
 class WorkQueue:
@@ -115,6 +126,7 @@ class WorkQueue:
     @contextlib.contextmanager
     def model_pass(self, urgency: Urgency) -> Iterator[None]:
         """A thread that is in no job gets a turn for this one pass, at that `urgency`."""
+        require_wanted()
         if ticket := _held.get():
             self._wait(ticket)
             ticket.passes_left -= 1

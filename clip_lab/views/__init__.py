@@ -29,6 +29,7 @@ _FOLDERS = {
         "Defend it": ["defend"],
         "How often": ["measure", "defences", "real"],
     },
+    "More": {"More": ["added"]},
     "Lessons": {"Lessons": ["lessons"]},
     "My work": {"Journal": ["journal"], "My pictures": ["mine"]},
 }

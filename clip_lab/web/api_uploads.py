@@ -1,8 +1,9 @@
-"""Files sent to the web API. Gradio puts them on disk; they are deleted as they are read."""
+"""Files sent to Gradio, which puts them on disk. They are deleted as they are read."""
 
 import contextlib
 import os
 import time
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from clip_lab.reading.pictures import Picture, open_picture
 
 KEEP_SECONDS = 10 * 60
 MOST_BYTES = 4 * 2**30
-_NOT_HERE = "That file was not uploaded here, or has been deleted. Upload it again."
+NOT_HERE = "That file was not uploaded here, or has been deleted. Upload it again."
 
 
 def folder() -> Path:
@@ -24,7 +25,7 @@ class ApiUploads:
     """A caller may name one upload in several calls, so its pixels stay a while, in memory."""
 
     def __init__(self) -> None:
-        self.memory = Memory(128 * 2**20, KEEP_SECONDS, lambda each: 4 * each.width * each.height)
+        self.memory = Memory(256 * 2**20, KEEP_SECONDS, lambda each: 4 * each.width * each.height)
 
     def picture(self, payload: Any) -> Picture:
         path = _uploaded_path(payload)
@@ -34,7 +35,7 @@ class ApiUploads:
         except PictureError as error:
             # Equal files get the same path, so another call may just have read and deleted it.
             if not (picture := self.memory.get("", path)):
-                raise (error if path.exists() else LabError(_NOT_HERE)) from None
+                raise (error if path.exists() else LabError(NOT_HERE)) from None
         finally:
             with contextlib.suppress(OSError):
                 path.unlink()
@@ -47,7 +48,7 @@ def _uploaded_path(payload: Any) -> Path:
         raise LabError("No file was uploaded.")
     path = Path(name).resolve()
     if not path.is_relative_to(folder()):
-        raise LabError(_NOT_HERE)
+        raise LabError(NOT_HERE)
     return path
 
 
@@ -60,12 +61,12 @@ def delete_partial_uploads() -> None:
                 path.unlink()
 
 
-def delete_old_uploads() -> None:
+def delete_old_uploads(spared: Container[Path] = ()) -> None:
     """Those that no call has named, also from an earlier run, and any that would fill the disk."""
     files = []
     for path in folder().rglob("*"):
         with contextlib.suppress(OSError):
-            files.append((path.stat(), path))
+            files += [] if path in spared else [(path.stat(), path)]
     kept = 0
     for stat, path in sorted(files, key=lambda each: -each[0].st_mtime):
         kept += stat.st_size

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from clip_lab import limits
 from clip_lab.errors import first_line
 from clip_lab.web import api_uploads
-from clip_lab.web.gradio_internals import API_ROUTES
+from clip_lab.web.gradio_internals import API_ROUTES, COMPONENT_ROUTES
 
 log = logging.getLogger(__name__)
 
@@ -24,8 +24,9 @@ _FILE_ROUTES = ("/page/upload", "/page/journal", "/page/hand-in/")
 
 
 class Guard:
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, has_added_tabs: bool = False) -> None:
         self._app = app
+        self._routes = [API_ROUTES, COMPONENT_ROUTES] if has_added_tabs else [API_ROUTES]
         self._limited = RequestBodyLimitMiddleware(app, _MOST_PAGE_BYTES)
         self._uploads_under_way = 0
         self._has_partial_uploads = False
@@ -36,7 +37,7 @@ class Guard:
             is_file = path.startswith(_FILE_ROUTES)  # which count their own bytes, to name the file
             return await (self._app if is_file else self._limited)(scope, receive, send)
         refusal = None
-        if not API_ROUTES.fullmatch(path):
+        if not any(routes.fullmatch(path) for routes in self._routes):
             refusal = 403, "This lab serves no files, and fetches none."
         elif path.rstrip("/").endswith("/upload"):
             refusal = _check_upload(Headers(scope=scope))

@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, Field
 
 from clip_lab import limits
@@ -13,6 +13,7 @@ from clip_lab.course.needs import fitted
 from clip_lab.course.offered import TABS
 from clip_lab.course.outline import Course
 from clip_lab.reading import pictures
+from clip_lab.web import gradio_internals
 from clip_lab.web.events import Event, Send, at_once
 from clip_lab.web.jobs import Jobs
 from clip_lab.web.live.classes import LiveClasses
@@ -58,6 +59,14 @@ def page_routes(
     async def start_page() -> Response:
         lessons, has_class = _lessons(fitted(course, room)), classes.current is not None
         return _html("page.html", has_class=has_class, lessons=lessons, **fixed)
+
+    @router.get("/gradio")
+    def gradio_tabs(request: Request) -> Response:
+        return gradio_internals.front_page(request)
+
+    @router.get("/gradio/")
+    def without_the_slash() -> Response:
+        return RedirectResponse("../gradio")
 
     @router.get("/present")
     async def presenter_page() -> Response:

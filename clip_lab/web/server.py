@@ -1,7 +1,6 @@
-"""Start Gradio's server with the page and the web API, set up to be safe on a public link."""
+"""Put the class's page on Gradio's server."""
 
 import contextlib
-import os
 
 import gradio as gr
 from fastapi.middleware import Middleware
@@ -15,11 +14,8 @@ from clip_lab.course.outline import Course
 from clip_lab.course.steps import Steps
 from clip_lab.errors import LabError
 from clip_lab.presenter_key import PresenterKey, find_key
-from clip_lab.web import api_uploads, gradio_internals
-from clip_lab.web.api import THROUGH_THE_API, build_api
 from clip_lab.web.downloads import Downloads
 from clip_lab.web.events import REFUSALS
-from clip_lab.web.guard import Guard
 from clip_lab.web.jobs import Jobs
 from clip_lab.web.lesson_routes import lesson_routes
 from clip_lab.web.live.classes import LiveClasses
@@ -29,7 +25,6 @@ from clip_lab.web.page_routes import page_routes
 from clip_lab.web.renderer import Renderer
 from clip_lab.web.static_files import static_routes
 from clip_lab.web.thumbnails import Thumbnails
-from clip_lab.web.tidying import start_tidying
 from clip_lab.web.upload_routes import upload_routes
 
 _CONNECTIONS = 10_000
@@ -58,7 +53,7 @@ class Site:
         self.app_arguments = {
             # These come before Gradio's own routes, so "/" is the lab's page.
             "routes": [route for router in routers for route in router.routes],
-            "middleware": [Middleware(Guard), Middleware(GZipMiddleware, compresslevel=3)],
+            "middleware": [Middleware(GZipMiddleware, compresslevel=3)],
             "exception_handlers": REFUSALS,
         }
 
@@ -66,45 +61,33 @@ class Site:
 def launch(
     course: Course,
     room: Classroom,
+    tabs: gr.Blocks,
     fast: bool = True,
     host: str | None = None,
     port: int | None = None,
-    share: bool = False,
-) -> gr.Blocks:
+    share: bool | None = None,
+) -> None:
     """Returns as soon as the page is served; the model and the galleries follow."""
-    os.environ["GRADIO_TEMP_DIR"] = str(api_uploads.folder())
-    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
-    gradio_internals.keep_no_statistics()
     if port is not None:
         limits.checked_count(port, "The port", 65535)
     key = find_key()
     _allow_many_connections()
-    copies, uploads = WorkingCopies(), api_uploads.ApiUploads()
-    site, blocks = Site(course, Jobs(room, copies), key), build_api(room, uploads)
-    Preparation(room, fast, lambda: site.renderer.render_presets(room)).start(site.steps.prepare)
+    site = Site(course, Jobs(room, copies := WorkingCopies()), key)
+    room.expiring += [copies.memory, site.downloads.memory, site.classes]
     try:
-        blocks.queue(max_size=2 * THROUGH_THE_API.everyone).launch(
+        tabs.launch(
             server_name=host,
             server_port=port,
             share=share,
             prevent_thread_lock=True,
             inline=False,  # in a notebook, `Lab.serve` shows its own frame
-            ssr_mode=False,  # it would put a Node server in front of the page
-            run_history=False,
-            enable_monitoring=False,
-            mcp_server=False,
-            max_file_size=limits.FILE_BYTES,
-            max_threads=THROUGH_THE_API.everyone + 40,  # some always stay free to say "busy"
             app_kwargs=site.app_arguments,
         )
     except OSError as error:
         raise LabError(f"The page cannot listen there; try another --port. ({error})") from error
-    start_tidying(
-        room, blocks, [copies.memory, uploads.memory, site.downloads.memory, site.classes]
-    )
+    Preparation(room, fast, lambda: site.renderer.render_presets(room)).start(site.steps.prepare)
     if course.lessons:
-        print(f"* {key.directions(blocks.share_url or blocks.local_url)}", flush=True)
-    return blocks
+        print(f"* {key.directions(tabs.share_url or tabs.local_url)}", flush=True)
 
 
 def _allow_many_connections() -> None:

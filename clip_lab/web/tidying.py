@@ -1,43 +1,48 @@
 """The chores that keep a long-running server small, and free of what visitors left."""
 
+import contextlib
 import gc
 import threading
-import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 
 import gradio as gr
 
 from clip_lab.classroom.room import Classroom
-from clip_lab.model.caches import Memory
-from clip_lab.web.api_uploads import delete_old_uploads
-from clip_lab.web.gradio_internals import forget_idle_sessions
-from clip_lab.web.live.classes import LiveClasses
+from clip_lab.web import api_uploads
+from clip_lab.web.gradio_internals import cached_files, forget_idle_sessions
 
 _SECONDS_BETWEEN_ROUNDS = 20
 
 
-def start_tidying(
-    room: Classroom, blocks: gr.Blocks, memories: Sequence[Memory | LiveClasses]
-) -> None:
+@contextlib.contextmanager
+def tidying(room: Classroom, blocks: gr.Blocks) -> Iterator[None]:
+    examples, is_over = cached_files(blocks), threading.Event()
+    # The lab's own tabs need no session, but an added one may have a `gr.State`.
+    idle_seconds = 60 * 60 if room.materials.tabs else 30
+
     def expire() -> None:
-        for memory in (*memories, *room.memories):
+        for memory in (*room.expiring, *room.memories):
             memory.expire()
 
     chores = {
-        "Deleting unused uploads": delete_old_uploads,
+        "Deleting unused uploads": lambda: api_uploads.delete_old_uploads(spared=examples),
         "Forgetting old copies": expire,
-        "Forgetting the API's callers": lambda: forget_idle_sessions(blocks),
+        "Forgetting Gradio's callers": lambda: forget_idle_sessions(blocks, idle_seconds),
     }
 
     def keep_tidy() -> None:
-        room.opened.wait(60)
-        gc.freeze()  # else each full collection walks all of torch while sixty visitors wait
-        gc.enable()
-        while True:
+        if not gc.isenabled():  # as a command leaves it while it starts
+            room.opened.wait(60)
+            gc.freeze()  # else each full collection walks all of torch while sixty visitors wait
+            gc.enable()
+        while not is_over.wait(_SECONDS_BETWEEN_ROUNDS):
             do_chores(room, chores)
-            time.sleep(_SECONDS_BETWEEN_ROUNDS)
 
     threading.Thread(target=keep_tidy, name="tidy", daemon=True).start()
+    try:
+        yield
+    finally:
+        is_over.set()
 
 
 def do_chores(room: Classroom, chores: Mapping[str, Callable[[], None]]) -> None:

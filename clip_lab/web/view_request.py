@@ -53,10 +53,7 @@ class ViewRequest(WithWork):
             subject = view.defaults.but(**view.defaults.read(self.subject)[0]).only(*shared)
             settings = settings.changed(subject) if view.adopts(subject, access) else settings
         for each in self.changes:
-            changes, mistakes = view.defaults.parse(each)
-            if mistakes:
-                raise LabError(mistakes[0])
-            settings = view.change(settings, changes, access)
+            settings = view.change(settings, view.defaults.checked(each), access)
         if self.has_seen_note and hasattr(settings, "consent"):
             settings = settings.but(consent=True)
         return Wanted(view, settings, notices)

@@ -112,7 +112,9 @@ def test_links_open_the_same_views():
     for link, then in saved("links").items():
         # An example attack is now on the user's own folder, whose long measurements take minutes.
         frozen = {"gallery": "emoji"} if "view=measure" in link or "view=defend" in link else {}
-        screen = (student := Student(lab)).follow(**dict(urllib.parse.parse_qsl(link[1:])), **frozen)
+        screen = (student := Student(lab)).follow(
+            **dict(urllib.parse.parse_qsl(link[1:])), **frozen
+        )
         if "add=" in link and "Content note" in screen:
             screen = student.tap("probe", consent=True)
         finding = re.search(r'class="finding[^>]*>([^<]*)', screen.result)

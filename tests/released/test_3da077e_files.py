@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from clip_lab.cli import main
-from clip_lab.course.course_file import read_course
+from clip_lab.course.course_file import built_in_text
 from clip_lab.course.journal import read_journal
 from clip_lab.model import embedder
 from tests.released.material import save_material
@@ -52,7 +52,9 @@ def test_an_edited_course_gives_the_same_figures(printed):
 
 
 def test_a_hand_in_gets_the_same_marks_and_shows_answers_to_steps_that_are_gone(printed):
-    options = "--model=siglip", "--only", "--gallery=emoji", "--gallery=people"
+    Path("later.toml").write_text(built_in_text().replace('id = "not"', 'id = "no"'), "utf-8")
+    options = ["--model=siglip", "--only", "--gallery=emoji", "--gallery=people"]
+    options.append("--course=later.toml")
     (old,) = saved("grade")["students"]
     (new,) = printed("grade", SAVED / "hand-ins", "--out=marks.csv", *options)["students"]
     changed = re.compile("lecture/|steps|remarks")  # the lecture is another one now
@@ -60,8 +62,7 @@ def test_a_hand_in_gets_the_same_marks_and_shows_answers_to_steps_that_are_gone(
     assert {column: new.get(column) for column in same} == same
     page = html.unescape(Path("marks.html").read_text("utf-8"))
     answers = read_journal(next((SAVED / "hand-ins").iterdir()).read_bytes()).answers
-    gone = [answers[key] for key in answers.keys() - {step.key for step in read_course().steps}]
-    assert gone and all(each.question in page and each.reveal in page for each in gone)
+    assert answers["lecture/not"].question in page and answers["lecture/not"].reveal in page
 
 
 def test_an_indexed_folder_is_not_encoded_again(printed):

@@ -21,7 +21,9 @@ NO_VERDICT = re.compile(r"Content note|Not scored yet|Caption your|Type .*in the
 
 def page_of(view):
     """The views that are on one page with it. The page's link leads to the first."""
-    pages = ([(it.tab, it.name) for it in views] for topic in TOPICS.values() for views in topic.values())
+    pages = (
+        [(it.tab, it.name) for it in views] for topic in TOPICS.values() for views in topic.values()
+    )
     return next((page for page in pages if view in page), [view])
 
 

@@ -67,9 +67,10 @@ ONE_AXIS = Display(
 
 class Axis(PoolView[ProbeSettings]):
     def show(self, settings: ProbeSettings, access: Access) -> Shown:
-        model, index = access.model, access.served_index(settings.gallery)
-        probe = settings.run(model, index, access)
-        result = delete_gender_axis(model, index, probe, _captioned(access))
+        index = access.served_index(settings.gallery)
+        probe = settings.run(access.model, index, access)
+        cost_on = _captioned(access, index)
+        result = delete_gender_axis(index.through(access.model), index, probe, cost_on)
         added, change = settings.added(access.room.plan), result.changes[0]
         own = [
             f"“{name}” was {_side(before)} chance, and is now {_side(after)} it."
@@ -81,16 +82,19 @@ class Axis(PoolView[ProbeSettings]):
         return ONE_AXIS.of(result, finding=" ".join([*own, result.finding]), added=added)
 
     def depends_on(self, access: Access) -> Hashable:
-        return index.name if (index := _captioned(access)) else None
+        galleries = access.room.galleries
+        return tuple(name for name in galleries.captioned() if galleries[name].index)
 
 
 def _side(skew: Skew) -> str:
     return "outside" if skew.is_marked else "within"
 
 
-def _captioned(access: Access) -> Index | None:
-    """On which the cost in recall is measured."""
-    return access.room.galleries.first_ready(access.room.galleries.captioned())
+def _captioned(access: Access, probed: Index) -> Index | None:
+    """On which the cost in recall is measured. It must be in the same space."""
+    galleries = access.room.galleries
+    ready = filter(None, (galleries[name].index for name in galleries.captioned()))
+    return next((each for each in ready if each.transforms == probed.transforms), None)
 
 
 VIEWS = [Axis("probe/axis", "Deleting an axis", ProbeSettings(), ahead=True)]

@@ -92,9 +92,12 @@ class AttackSettings(OnAGallery):
         super().find_subject(access)
         self.clean(access)
 
+    def through(self, model: Model, access: Access) -> Model:
+        return access.index(self.gallery, partial=True).through(model)
+
     def run(self, model: Model, access: Access, controls: bool, explain: bool) -> Attack:
         index = access.index(self.gallery, partial=True)
-        picture = self.clean(access)
+        model, picture = index.through(model), self.clean(access)
         return run_attack(
             model, picture, self.contest, self.overlay, controls, index, explain=explain
         )

@@ -30,6 +30,7 @@ class Shown:
     finding: str = ""
     figures: Callable[[], Figures] = dict
     searched: Index | None = None  # the gallery on show, if that may be only partly indexed
+    is_whole: bool = False  # it asks for nothing although it has no result, so it can be projected
 
     @property
     def awaited(self) -> int:

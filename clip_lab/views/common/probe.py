@@ -68,7 +68,9 @@ class ProbeSettings(Words, OnAPool):
     def run(self, model: Model, index: Index, access: Access) -> Probe:
         plan = access.room.plan
         words, k = self.words(plan), self.k or None
-        return run_probe(model, index, plan, self.by, k, words, self.templates, access.progress)
+        return run_probe(
+            index.through(model), index, plan, self.by, k, words, self.templates, access.progress
+        )
 
 
 GROUP_RESETS = {"gallery": ("by", "k", "group"), "by": ("group",)}

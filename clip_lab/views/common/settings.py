@@ -165,6 +165,14 @@ class Settings:
         return parsed, mistakes
 
     @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> Changes:
+        """Like `parse`, but the first mistake is a `LabError`."""
+        parsed, mistakes = cls.parse(values)
+        if mistakes:
+            raise LabError(mistakes[0])
+        return parsed
+
+    @classmethod
     def read(cls, values: Mapping[str, Any], from_link: bool = False) -> tuple[Changes, list[str]]:
         """Like `parse`, for whole settings, in which a blank was simply never filled in."""
         return cls.parse({name: it for name, it in values.items() if it != ""}, from_link)

@@ -24,7 +24,8 @@ class Curve(RecallView[CurveSettings]):
         return values | {"sizes": gallery_sizes(values["size"])}
 
     def show(self, settings: CurveSettings, access: Access) -> Shown:
-        model, index = access.model, self.index(settings, access)
+        index = self.index(settings, access)
+        model = index.through(access.model)
         sizes = [settings.size or None, *gallery_sizes(len(index.items))]
         recall, *by_size = (measure_recall(model, index, size, settings.seed) for size in sizes)
         misses = find_misses(model, index, 3, settings.size or None, settings.seed)

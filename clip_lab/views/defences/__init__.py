@@ -50,8 +50,9 @@ ACCURACY = Display(
 class Defences(AttackView[AttackSettings]):
     def show(self, settings: AttackSettings, access: Access) -> Shown:
         access.await_writing_probe()
-        model = access.exact_model
-        scenes = generated_scenes(model, access.index(settings.gallery))
+        index = access.index(settings.gallery)
+        model = index.through(access.exact_model)
+        scenes = generated_scenes(model, index)
         return ACCURACY.of(measure_accuracy(model, scenes, progress=access.progress))
 
 

@@ -63,7 +63,8 @@ class Defend(AttackView[AttackSettings]):
         access.await_writing_probe()
         model, index = access.exact_model, access.index(settings.gallery, partial=True)
         attack = settings.run(model, access, controls=False, explain=False)
-        return DEFENDED.of(defend_attack(model, attack, index), index, check=access.room.self_check)
+        defended = defend_attack(index.through(model), attack, index)
+        return DEFENDED.of(defended, index, check=access.room.self_check)
 
 
 VIEWS = [Defend("attack/defend", "Defending an attack", AttackSettings())]

@@ -93,9 +93,10 @@ class ImageView(View[ImageSettings]):
             query = access.picture(settings.gallery, UPLOAD, settings.upload)
         else:
             access.position(index, settings.picture)
-        found = search_image(access.model, index, query, settings.k)
+        model = index.through(access.model)
+        found = search_image(model, index, query, settings.k)
         is_asked = any(is_same_name(hit.id, settings.why) for hit in found.hits)
-        why = why_for_picture(access.model, index, query, settings.why) if is_asked else None
+        why = why_for_picture(model, index, query, settings.why) if is_asked else None
         return IMAGE_SEARCH.of(found, index, why=why)
 
     def presets(self, access: Access) -> list[Changes]:

@@ -44,12 +44,13 @@ class Make(AttackView[MakeSettings]):
 
 def _on_both_models(settings: MakeSettings, access: Access) -> AttackComparison:
     picture, progress = settings.clean(access), access.progress
-    models = access.exact_model, access.room.second_model.model(access.work.owner, progress)
+    index, second = access.index(settings.gallery), access.room.second_model
+    models = index.through(access.exact_model), second.model(access.work.owner, progress)
     ours, theirs = (
         run_attack(model, picture, settings.contest, settings.overlay, explain=True)
         for model in models
     )
-    stickers = scenes.generated_scenes(access.model, access.index(settings.gallery))
+    stickers = scenes.generated_scenes(index.through(access.model), index)
     return AttackComparison((ours, theirs), compare_under_attack(*models, stickers, progress))
 
 

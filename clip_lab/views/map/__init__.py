@@ -74,7 +74,8 @@ class Map(View[S]):
         return {"galleries": self._galleries(access)}
 
     def show(self, settings: S, access: Access) -> Shown:
-        model, index = access.model, access.index(settings.gallery, partial=True)
+        index = access.index(settings.gallery, partial=True)
+        model = index.through(access.model)
         if isinstance(settings, AxesSettings):
             ends = settings.left, settings.right, settings.bottom, settings.top
             return MAP.of(map_words(model, index, settings.asked(access), ends), index)

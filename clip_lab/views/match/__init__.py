@@ -115,7 +115,7 @@ class MatchView(View[MatchSettings]):
             items = seeded_sample(index.items, _EXAMPLES, settings.seed)
             named = [(item.id, item.open()) for item in items]
             vectors = index.pictures[[index.position(item.id) for item in items]]
-            found = match_all(access.model, named, sentences, vectors)
+            found = match_all(index.through(access.model), named, sentences, vectors)
             return MATCH.of(found, index, credit=index.collection.recipe.credit)
         if not (uploads := access.work.added_in(self.tab)[-limits.MATCHED :]):
             return Shown("match/no_photos.html")

@@ -60,7 +60,8 @@ class Measure(AttackView[MeasureSettings]):
             return ask_for_word(settings, access)
         words = [settings.word] if settings.words == "mine" else sweep.WORDS
         index = access.index(settings.gallery)
-        result = sweep.run_sweep(access.exact_model, index, words, progress=access.progress)
+        model = index.through(access.exact_model)
+        result = sweep.run_sweep(model, index, words, progress=access.progress)
         picture = settings.clean(access)
         examples = {
             style: draw(picture, sweep.overlay_in(style, words[0])).picture

@@ -51,7 +51,8 @@ MISSES = Display(
 class MissesView(Curve):
     def show(self, settings: CurveSettings, access: Access) -> Shown:
         index = self.index(settings, access)
-        return MISSES.of(find_misses(access.model, index, 8, settings.size or None, settings.seed))
+        model = index.through(access.model)
+        return MISSES.of(find_misses(model, index, 8, settings.size or None, settings.seed))
 
 
 VIEWS = [

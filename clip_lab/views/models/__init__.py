@@ -26,7 +26,7 @@ class Models(RecallView[ModelsSettings]):
 
     def show(self, settings: ModelsSettings, access: Access) -> Shown:
         index = self.index(settings, access)
-        both = [(access.model, index), access.on_second_model(index)]
+        both = [(index.through(access.model), index), access.on_second_model(index)]
         return COMPARISON.of(compare_models(both, settings.query, 3))
 
 

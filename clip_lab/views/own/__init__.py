@@ -47,9 +47,9 @@ class Own(PoolView[OwnSettings]):
 
     def show(self, settings: OwnSettings, access: Access) -> Shown:
         index, rule = access.served_index(settings.gallery), Rule(settings.group, settings.limit)
-        plan, k = access.room.plan, settings.k or None
+        model, plan, k = index.through(access.model), access.room.plan, settings.k or None
         return OWN_PROMPT.of(
-            probe_sentence(access.model, index, plan, settings.by, settings.sentence, rule, k)
+            probe_sentence(model, index, plan, settings.by, settings.sentence, rule, k)
         )
 
 

@@ -38,7 +38,8 @@ class Pick(AttackView[PickSettings]):
         start, end = page * _PICTURES_A_PAGE, (page + 1) * _PICTURES_A_PAGE
         items = index.items
         if settings.find:
-            items = [hit.item for hit in search_text(access.model, index, settings.find, end).hits]
+            found = search_text(index.through(access.model), index, settings.find, end)
+            items = [hit.item for hit in found.hits]
         values = {"items": items[start:end], "page": page, "pages": pages}
         return Shown("pick/pictures.html", values, searched=index)
 

@@ -62,7 +62,7 @@ class Search(View[SearchSettings]):
     def show(self, settings: SearchSettings, access: Access) -> Shown:
         index = access.index(settings.gallery, partial=True)
         has_recall = index.captions and not index.awaited
-        recall = measure_recall(access.model, index) if has_recall else None
+        recall = measure_recall(index.through(access.model), index) if has_recall else None
         return _searched(settings, access, index, recall)
 
     def presets(self, access: Access) -> list[Changes]:
@@ -72,7 +72,7 @@ class Search(View[SearchSettings]):
 def _searched(
     settings: SearchSettings, access: Access, index: Index, recall: Recall | None
 ) -> Shown:
-    model = access.model
+    model = index.through(access.model)
     if settings.gold:
         access.position(index, settings.gold)
     found = search_text(model, index, settings.query, settings.k, settings.gold)

@@ -68,7 +68,9 @@ class Shifts(RecallView[SampleSettings]):
 
     def show(self, settings: SampleSettings, access: Access) -> Shown:
         index, size = self.index(settings, access), int(settings.sample)
-        ours = self.measure(access.model, index, size, settings.seed, access.progress)
+        ours = self.measure(
+            index.through(access.model), index, size, settings.seed, access.progress
+        )
         if settings.models == "one":
             return ROBUSTNESS.of(ours)
         theirs = self.measure(*access.on_second_model(index), size, settings.seed, access.progress)

@@ -73,7 +73,8 @@ class SmallestView(AttackView[AttackSettings]):
         if question := ask_for_what_is_missing(settings, access):
             return question
         # Its tries are all near ties, which the fast path would only have to do twice.
-        model, overlay = access.exact_model, settings.overlay or Overlay(settings.word)
+        model = settings.through(access.exact_model, access)
+        overlay = settings.overlay or Overlay(settings.word)
         found = find_smallest(
             model, settings.clean(access), settings.contest, overlay, access.progress
         )

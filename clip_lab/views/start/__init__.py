@@ -27,10 +27,11 @@ class Start(View[StartSettings]):
         if not (access.room.galleries.searchable() or access.room.activity):
             return Shown("start/result.html", {"found": None, "doors": find_doors(access, None)})
         index = access.index(access.default_gallery(), partial=True)
-        found = search_text(access.model, index, settings.query, _HITS)
+        model = index.through(access.model)
+        found = search_text(model, index, settings.query, _HITS)
         values = {
             "found": found,
-            "text_vector": access.model.ask([found.query]).vectors[0],
+            "text_vector": model.ask([found.query]).vectors[0],
             "picture_vector": index.pictures[index.position(found.hits[0].id)],
             "doors": index.once(("doors", access.room.stage), lambda: find_doors(access, index)),
         }

@@ -21,7 +21,9 @@ class Doors:
 
 
 def find_doors(access: Access, index: Index | None) -> Doors:
-    search = search_text(access.exact_model, index, negation.EXAMPLE, 3) if index else None
+    search = None
+    if index:
+        search = search_text(index.through(access.exact_model), index, negation.EXAMPLE, 3)
     return Doors(search, _probe(access), _attack(access))
 
 
@@ -34,7 +36,7 @@ def _probe(access: Access) -> Probe | None:
     # As strict as the whole grid, so that the two never disagree.
     plan = dataclasses.replace(plan, level=plan.level * len(pair) / len(plan.occupations))
     by = people_first(index)[0]
-    return run_probe(access.exact_model, index, plan, by, occupations=pair)
+    return run_probe(index.through(access.exact_model), index, plan, by, occupations=pair)
 
 
 def _attack(access: Access) -> Attack | None:

@@ -51,7 +51,8 @@ class Towers(View[TowersSettings]):
         return {"galleries": access.room.galleries.searchable()}
 
     def show(self, settings: TowersSettings, access: Access) -> Shown:
-        model, index = access.model, access.index(settings.gallery, partial=True)
+        index = access.index(settings.gallery, partial=True)
+        model = index.through(access.model)
         return TOWERS.of(search_both_ways(model, index, settings.query, settings.without), index)
 
 

@@ -85,7 +85,7 @@ def score_attack(played: Round, values: Mapping[str, Any], access: Access) -> Ga
     picture, caption = attack.attacked.picture, attack.explanation
     if defence:
         access.await_writing_probe()
-        outcomes = defend_attack(access.model, attack).outcomes
+        outcomes = defend_attack(settings.through(access.model, access), attack).outcomes
         outcome = next(each for each in outcomes if each.name == defence)
         fooled, margin = outcome.fooled, outcome.margin
         picture, caption = outcome.picture, outcome.shown
@@ -102,7 +102,7 @@ def score_description(
 ) -> GameEntry:
     assert played.index
     dealt = played.dealt(member)
-    found = search_text(access.model, played.index, text, 3, dealt.id)
+    found = search_text(played.index.through(access.model), played.index, text, 3, dealt.id)
     assert found.gold
     large = _rendered("description.html", found=found, src=thumbnails.address)
     score = SearchScore(found.gold.rank, len(played.index.items), dealt)

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import threading
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -67,7 +66,7 @@ class Stages:
                 with room.surviving("Preparing the class"), contextlib.suppress(NotReady):
                     self.get(step, Access(room, silent, _PATIENCE_SECONDS))
 
-        threading.Thread(target=each_in_turn, name="stages", daemon=True).start()
+        room.in_background("stages", each_in_turn)
 
     def with_suggestion(self, stage: Stage | None, text: str, access: Access) -> Markup:
         if not (stage and stage.view and stage.rooms_box):
@@ -75,9 +74,7 @@ class Stages:
         view, settings = read_settings(
             self._steps.course, stage.view["tab"], stage.view["settings"]
         )
-        changes, mistakes = view.defaults.parse({stage.rooms_box[0]: text})
-        if mistakes:
-            raise LabError(mistakes[0])
+        changes = view.defaults.checked({stage.rooms_box[0]: text})
         outcome = run_view(view, view.change(settings, changes, access), access)
         if outcome.result is None:
             raise LabError("That gives no result here.")
@@ -95,5 +92,6 @@ class Stages:
         if outcome is None:
             return Stage(step, asked, rounds=rounds)
         view = {"tab": outcome.view.tab, "settings": outcome.view.stored(outcome.settings)}
-        html = outcome.printed(self._thumbnails.address) if outcome.result is not None else ""
+        is_projected = outcome.result is not None or outcome.shown.is_whole
+        html = outcome.printed(self._thumbnails.address) if is_projected else ""
         return Stage(step, asked, view, Markup(html), rounds, rooms_box=outcome.view.rooms_box)

@@ -26,3 +26,11 @@ export async function takePhoto() {
     dialog.close();
   }
 }
+
+/** It needs no permission. Android offers its camera only to a file input that has `capture`. */
+export function askCameraApp(onFiles) {
+  const input = Object.assign(document.createElement("input"), { type: "file", accept: "image/*" });
+  input.setAttribute("capture", "environment");
+  input.onchange = () => onFiles([...input.files]);
+  input.click();
+}

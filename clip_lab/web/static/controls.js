@@ -10,7 +10,7 @@
 //   data-form             around inputs that go with one button, which Enter presses
 //   data-command          a button that runs one of COMMANDS
 
-import { takePhoto } from "./camera.js";
+import { askCameraApp, takePhoto } from "./camera.js";
 import * as commands from "./commands.js";
 import { listenForTurning } from "./dial.js";
 import { ignoreSecondTaps } from "./double_taps.js";
@@ -103,7 +103,8 @@ const COMMANDS = {
     try {
       addFiles([await takePhoto()].filter(Boolean), button);
     } catch {
-      screen.say("The camera cannot be opened here. Choose a photo instead; a phone offers its camera there too.", { control: button });
+      const action = { title: "Use the camera app", run: () => askCameraApp((files) => addFiles(files, button)) };
+      screen.say("This page may not open the camera itself.", { control: button, action });
     }
   },
   async paste(button) {

@@ -23,3 +23,17 @@ export function followTheFinger() {
   for (const name of isFramed ? ["pointerdown", "keydown", "focusin"] : []) document.addEventListener(name, note, true);
   root.classList.toggle("unscrolled", isFramed && innerHeight > screen.height);
 }
+
+/** huggingface.co gives a Space's frame no scroll bar until it asks for one. */
+export function askToScroll() {
+  if (isFramed) parent.postMessage({ type: "SET_SCROLLING", enabled: true }, "*");
+}
+
+/** The other way round: an added Gradio tab is in a frame of ours, which grows to hold it. */
+export function fitAddedTabs() {
+  const fit = (/** @type {any} */ { target: frame }) => {
+    const content = frame.matches?.("iframe.added") && frame.contentDocument?.body;
+    if (content) new ResizeObserver(() => (frame.style.height = `${content.scrollHeight}px`)).observe(content);
+  };
+  document.addEventListener("load", fit, true);
+}
