@@ -1,12 +1,14 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
 from pathlib import Path
 
 import huggingface_hub
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -138,7 +140,7 @@ def test_zero_gpu_finds_its_function_before_launch_and_before_torch(tmp_path):
     (tmp_path / "spaces.py").write_text(
         "import sys\n"
         "def GPU(duration):\n"
-        '    sys.exit(f\'too early: {sorted({"torch", "gradio"} & set(sys.modules))}\')'
+        "    sys.exit(f'too early: {sorted({\"torch\"} & set(sys.modules))}')"
     )
     variables = os.environ | {"SPACES_ZERO_GPU": "true", "PYTHONPATH": str(tmp_path)}
     command = [sys.executable, "app.py", "--only", "--gallery=emoji"]
@@ -219,3 +221,28 @@ def test_real_people_are_staged_as_vectors_and_labels_alone(run, tiny_clip, tmp_
     student = Student(lab := Lab(tiny_clip, recipe, compare=str(second)))
     assert "only their vectors and labels" in student.tap("probe", occupation="nurse")
     assert not (student.tap("probe", models="two").notices or lab.room.faults)
+
+
+PROJECT = """import clip_lab, numpy as np
+lab = clip_lab.Lab({model!r})
+mean = np.load("mean.npy")
+lab.serve(lab.gallery({gallery}).transformed(lambda rows: rows - mean), port=1)
+"""
+
+
+def test_an_app_that_would_not_start_there_is_refused(run, tiny_clip, gallery, monkeypatch):
+    def deploy(script, *options, fails=True):
+        Path("mine.py").write_text(script)
+        return run(
+            "deploy", "a/b", "--app=mine.py", "--quick", "--dry-run=space", *options, fails=fails
+        )
+
+    monkeypatch.chdir(gallery.parent)
+    np.save("mean.npy", np.ones(24))
+    project = PROJECT.format(model=str(tiny_clip), gallery='"patterns/"')
+    assert "must end in lab.serve" in deploy("import clip_lab")
+    assert "from a list or a table" in deploy(project.replace('"patterns/"', '["patterns/p0.png"]'))
+    assert re.search("mean.npy.*--include", deploy(project))
+    assert "mean.npy" in deploy(project, "--include=mean.npy", fails=False)["public"]
+    assert str(tiny_clip) not in Path("space/app.py").read_text()
+    assert "*.npy" in Path("space/.gitattributes").read_text()

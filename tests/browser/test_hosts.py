@@ -1,9 +1,15 @@
 """The page in frames as hosts make them, and on phones as they behave."""
 
+import re
+
+import pytest
 from playwright.sync_api import expect
 
+from clip_lab.course.embed import embed_code
+from clip_lab.views import TOPICS
 from tests.browser.phone import course_hub, finding, give, open_tab, search, seen, settle, tap
 
+TABS = "Search", "Recall", "Probe", "Attack"
 SANDBOX = "allow-scripts allow-same-origin allow-forms allow-popups allow-downloads"
 
 
@@ -76,3 +82,42 @@ def test_the_rear_lens_a_heic_with_no_type_no_clipboard_and_a_quiet_console(page
     page.get_by_role("button", name="Copy").first.click()
     expect(page.get_by_text("Selected: copy it by hand")).to_be_visible()
     assert complaints == []
+
+
+def test_a_spaces_frame_is_asked_to_scroll(page, address):
+    """As on huggingface.co/spaces, where it starts without a scroll bar."""
+    hub_page = f"""<iframe src="{address}" scrolling="no" width="340" height="400"></iframe>
+    <script>onmessage = ({{ data }}) => data.type === "SET_SCROLLING" &&
+      (document.querySelector("iframe").scrolling = data.enabled ? "yes" : "no")</script>"""
+    with course_hub(hub_page) as hub:
+        page.goto(hub)
+    settle(page.frame_locator("iframe"))
+    page.mouse.move(150, 200)
+    page.mouse.wheel(0, 300)
+    page.frames[1].wait_for_function("scrollY > 0")
+
+
+@pytest.mark.parametrize("width", [360, 960])
+def test_each_embedded_page_fits_the_height_of_its_frame(page, address, width):
+    height = int(re.search(r'height="(\d+)"', embed_code(address))[1])
+    page.set_viewport_size({"width": width, "height": height})
+    heights = {}
+    for view in (views[0] for tab in TABS for views in TOPICS[tab].values()):
+        page.goto(f"{address}?tab={view.tab}&view={view.name}&embed=1")
+        settle(page)
+        expect(seen(page, "[data-main]")).to_be_visible()
+        heights[view.key] = page.evaluate("document.body.scrollHeight")
+    assert len(heights) == 12 and max(heights.values()) <= height, heights
+    tap(page, "Why, and more")
+    expect(seen(page, ".because")).to_be_in_viewport()
+
+
+def test_where_the_camera_is_refused_the_camera_app_is_offered(page, address, photo):
+    page.add_init_script("navigator.mediaDevices.getUserMedia = () => Promise.reject(new Error())")
+    page.goto(f"{address}?tab=image")
+    tap(page, "Capture from camera")
+    with page.expect_file_chooser() as chooser:
+        tap(page, "Use the camera app")
+    assert chooser.value.element.get_attribute("capture") == "environment"
+    chooser.value.set_files(photo("penguin"))
+    expect(finding(page)).to_contain_text("“penguin”")

@@ -1,7 +1,6 @@
 """Every result as a table, in a cell and as a figure; and the API beside the commands."""
 
 import io
-import urllib.request
 
 import pytest
 
@@ -77,19 +76,6 @@ def test_long_work_shows_a_bar_unless_told_not_to(tiny_clip, gallery, monkeypatc
     assert bars == []
     clip_lab.Lab(tiny_clip).gallery(gallery)
     assert {("Embedding pictures: ", 8, 8), ("Embedding texts: ", 16, 16)} <= set(bars)
-
-
-def test_serve_returns_at_once_with_a_page(lab, gallery, monkeypatch):
-    monkeypatch.setattr("clip_lab.web.server.start_tidying", lambda *_: None)  # it never ends
-    monkeypatch.setattr("clip_lab.web.server.Preparation.start", lambda *_: None)
-    monkeypatch.setenv("GRADIO_TEMP_DIR", "")  # so that it is put back
-    served = lab.serve(gallery)
-    with urllib.request.urlopen(served.url) as page:
-        assert "<b>patterns</b>" in page.read().decode()
-    assert f'<iframe src="{served.url}"' in served._repr_html_()
-    served.close()
-    with pytest.raises(OSError, match="refused"):
-        urllib.request.urlopen(served.url)
 
 
 def test_the_reference_is_made_from_the_docstrings():

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 
 import distributed
 import numpy as np
@@ -13,6 +14,7 @@ from clip_lab.gallery import cluster
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
 from tests.scale.shard_files import samples, save_tar
+from tests.support import save_gallery, until
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +88,28 @@ def test_files_that_the_workers_cannot_see(workers, tiny, gallery):
     collection.items[0] = collection.items[0].altered("0" * 32, only_here)
     with pytest.raises(LabError, match="workers must see the gallery's files"):
         cluster.embed_on_cluster(tiny, collection, workers.scheduler_address, lambda *_: None)
+
+
+def test_it_says_so_when_the_workers_have_gone(tiny, caplog, tmp_path):
+    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
+    with distributed.LocalCluster(n_workers=1, processes=False, **options) as made:
+
+        def bring_one_back():
+            until(lambda: "has no workers" in caplog.text)
+            made.scale(1)
+
+        def end_the_job(stage, done, total):
+            if helper.ident is None:
+                made.scale(0)
+                helper.start()
+
+        helper, collection = (
+            threading.Thread(target=bring_one_back),
+            load_collection(find_recipe(save_gallery(tmp_path / "many", 24))),
+        )
+        cluster.embed_on_cluster(tiny, collection, made.scheduler_address, end_the_job)
+    assert "memory limit or their job's time" in caplog.text
+    assert len(tiny.vectors.get(item.key for item in collection.items)) == 24
 
 
 def test_an_address_that_is_none(run, gallery):

@@ -14,6 +14,7 @@ from clip_lab.course.course_file import read_course
 from clip_lab.course.offered import read_settings
 from clip_lab.course.outcome import run_view
 from clip_lab.errors import LabError, NotReady
+from clip_lab.gallery.index import Index
 from clip_lab.progress import silent
 from clip_lab.reading.pictures import encoded
 from clip_lab.web.renderer import Renderer
@@ -32,9 +33,11 @@ class Lab:
     def __init__(
         self, model, *galleries, compare=None, wait=True, on_ready=lambda: None, course=None
     ):
-        served = {"model": str(model), "galleries": tuple(map(str, galleries))}
+        galleries = [each if isinstance(each, Index) else str(each) for each in galleries]
+        names = tuple(each for each in galleries if isinstance(each, str))
+        served = {"model": str(model), "galleries": names}
         self.course = dataclasses.replace(read_course(course), **served)
-        self.room = Classroom(self.course, compare)
+        self.room = Classroom(self.course, compare, galleries)
         self.thumbnails, self.copies = Thumbnails(), WorkingCopies()
         self.renderer = Renderer(self.course, self.thumbnails)
         Preparation(self.room, False, on_ready).start()

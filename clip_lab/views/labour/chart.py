@@ -37,7 +37,7 @@ def labour_scatter(probe: Probe) -> Markup:
                     ha=side,
                     va=height,
                 )
-                box = label.get_window_extent().expanded(1.08, 1)  # a browser's font may be wider
+                box = label.get_window_extent().expanded(1.08, 1.3)  # a browser's may be larger
                 is_inside = all(map(axes.bbox.containsx, box.intervalx)) and box.y0 >= axes.bbox.y0
                 if is_inside and not box.count_overlaps(taken):
                     taken.append(box)

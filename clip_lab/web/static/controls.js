@@ -63,7 +63,10 @@ function follow(control, { tab = screen.currentTab(), view, ...asked }) {
   if (isHere && Object.keys(changes).length) return send(control, changes);
   const button = screen.buttonOf(tab);
   // In another topic, an embedded page needs its tabs to get back.
-  if (button !== screen.buttonOf(screen.currentTab())) document.documentElement.classList.add("roaming");
+  if (button !== screen.buttonOf(screen.currentTab())) {
+    document.documentElement.classList.add("roaming");
+    document.documentElement.classList.remove("compact");
+  }
   drafts.drop({ tab, view }, Object.keys(changes));
   views.open({ tab, view }, changes);
   if (!control.isConnected) button.focus();
@@ -94,6 +97,10 @@ const COMMANDS = {
   stop() {
     keeping.stop();
     views.stop();
+  },
+  unfold() {
+    document.documentElement.classList.remove("compact");
+    document.querySelector("#why").scrollIntoView({ block: "nearest" });
   },
   choose: () => fileInput().click(),
   remove: (button) => commands.removeUpload(button.dataset.handle),
