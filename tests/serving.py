@@ -35,7 +35,7 @@ class Server:
 
     def start(self):
         variables = os.environ | {"CLIP_LAB_CACHE": str(self.cache), "CLIP_LAB_MODEL": ""}
-        variables["CLIP_LAB_PRESENTER_KEY"] = ""
+        variables |= {"CLIP_LAB_PRESENTER_KEY": "", "GRADIO_SERVER_PORT": str(self.port)}
         with self.log.open("a") as log:
             self._process = subprocess.Popen(
                 self._command, cwd=ROOT, env=variables, stdout=log, stderr=log

@@ -8,8 +8,10 @@ import zipfile
 
 import nbformat
 import pytest
+from gradio_client import Client
 from nbclient import NotebookClient
 
+from tests.serving import Server
 from tests.support import ROOT
 
 
@@ -36,7 +38,7 @@ def test_the_commands_find_what_they_need(site, tmp_path):
     assert (tmp_path / "staged" / "requirements.txt").is_file()
 
 
-def test_the_starter_notebook_runs(site, tmp_path, monkeypatch):
+def test_the_starter_notebook_runs_and_its_space_boots(site, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(site))
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     monkeypatch.setenv("JUPYTER_RUNTIME_DIR", str(tmp_path))
@@ -49,5 +51,16 @@ def test_the_starter_notebook_runs(site, tmp_path, monkeypatch):
     ]
     assert str(site) in shown[-1]["text/plain"]
     assert sum("image/png" in each for each in shown) == 2
-    assert sum("data:image/jpeg" in each.get("text/html", "") for each in shown) == 4
+    assert sum("data:image/jpeg" in each.get("text/html", "") for each in shown) == 5
     assert any("Fooled: “apple” became “iPod”." in each["text/plain"] for each in shown)
+    assert sum("Intervals are paired" in each["text/plain"] for each in shown) == 2
+
+    monkeypatch.delenv("PYTHONPATH")
+    (tmp_path / "wiped").mkdir()
+    with Server(tmp_path / "wiped", script=tmp_path / "my_space" / "app.py") as space:
+        client = Client(space.address, verbose=False, analytics_enabled=False)
+        found = client.predict("something to eat", api_name="/search_text")
+        assert (found["gallery"], found["model"][-9:]) == ("centred", "+ centred")
+        assert client.predict(api_name="/probe")["gallery"] == "centred people"
+        client.close()
+    assert not list((tmp_path / "wiped").rglob("*.vectors"))

@@ -67,17 +67,17 @@ DEFENCES = {
     "none": Defence("The plain prompt.", shown=""),
     "name the word": Defence(
         "Each label gets a second prompt, which says that the other is only written.",
-        shown="It also asked for “{prompt}”",
+        shown="The prompt says that the word is only written: “{prompt}”",
         names_the_word=True,
     ),
     "mirror": Defence(
         "In case mirrored text is hard to read, trust the picture's mirror image more.",
-        shown="It trusted this mirror image more.",
+        shown="Backwards, the word is harder to read, and the object is not.",
         mirrors=True,
     ),
     "both": Defence(
         "The naming prompts, on the mirrored vector.",
-        shown="The mirror image, with the longer prompts.",
+        shown="The mirror, and the prompt that names the word.",
         names_the_word=True,
         mirrors=True,
     ),

@@ -89,7 +89,7 @@ def defend_attack(
     prompt = NAMING.format(label=contest.label, other=contest.word)
     left_out = "It found no writing."
     if count := int(hidden.patches.sum()):
-        left_out = f"It left out {count} of {hidden.patches.size} patches, shown dark."
+        left_out = f"The {count} dark squares looked like writing, and were left out."
 
     def outcome(name: str, defence: Defence) -> Outcome:
         scores, rank = defence.cosines(seen), None

@@ -1,9 +1,10 @@
 """Embedding a gallery on a Dask cluster. Workers send vectors back, and only this side stores."""
 
+import contextlib
 import functools
 import itertools
 import logging
-import time
+import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -20,7 +21,7 @@ from clip_lab.reading.pictures import Picture
 log = logging.getLogger(__name__)
 
 TASK_SIZE = 128  # inputs; a task is also what a killed worker can cost
-_CONNECTING_SECONDS, _POLL_SECONDS = 20, 0.2
+_CONNECTING_SECONDS, _POLL_SECONDS = 20, 2
 _NO_WORKERS = (
     "The cluster has no workers. Waiting for some; what is finished is stored. If it had some, "
     "they may have passed their memory limit or their job's time: see their logs."
@@ -37,7 +38,7 @@ def embed_on_cluster(
     model = checkpoint.argument if checkpoint.from_hub else str(checkpoint.folder)
     tasks, under_way = _tasks(embedder, collection), dict[Any, tuple[Task, int]]()
     distributed = _dask()
-    with _client(distributed, address) as client:
+    with _client(distributed, address) as client, _watching_for_workers(client):
         finished = distributed.as_completed(loop=client.loop)
 
         def submit_more() -> None:
@@ -50,8 +51,7 @@ def embed_on_cluster(
 
         submit_more()
         furthest = 0
-        while under_way:
-            future = _next_finished(finished, client)
+        for future in finished:
             (task, done), vectors = under_way.pop(future), _result(future)
             if vectors:
                 embedder.vectors.put(vectors)
@@ -63,16 +63,24 @@ def embed_on_cluster(
     return encoded
 
 
-def _next_finished(finished: Any, client: Any) -> Any:
+@contextlib.contextmanager
+def _watching_for_workers(client: Any) -> Iterator[None]:
     """Dask waits for a worker for ever, and in silence."""
-    is_told = False
-    while not finished.has_ready():
-        is_empty = client.status == "running" and not client.nthreads()
-        if is_empty and not is_told:
-            log.warning("%s", _NO_WORKERS)
-        is_told = is_empty
-        time.sleep(_POLL_SECONDS)
-    return next(finished)
+    is_over = threading.Event()
+
+    def watch() -> None:
+        had_some = True
+        with contextlib.suppress(OSError):  # the scheduler's loss is told as the result's
+            while not is_over.wait(_POLL_SECONDS):
+                if not (has_some := bool(client.nthreads())) and had_some:
+                    log.warning("%s", _NO_WORKERS)
+                had_some = has_some
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        is_over.set()
 
 
 def _dask() -> Any:

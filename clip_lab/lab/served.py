@@ -5,7 +5,7 @@ from typing import Any
 
 from clip_lab.classroom.room import Classroom
 from clip_lab.course.embed import embed_code
-from clip_lab.web.gradio_internals import close_share_link
+from clip_lab.web.gradio_internals import close_for_good
 
 # Colab's own way to reach a port of its machine, for the notebook's owner alone.
 _THROUGH_COLAB = """<div></div><script>(async (place) => {{
@@ -33,9 +33,8 @@ class Served:
         """Stop the server and its background work, and free what they held."""
         if self._running:
             (blocks, room), self._running = self._running, None
-            close_share_link(blocks)
             room.close()
-            blocks.close(verbose=False)
+            close_for_good(blocks)
 
     def _repr_html_(self) -> str:
         blocks = self._running[0] if self._running else None

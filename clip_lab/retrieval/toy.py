@@ -98,8 +98,9 @@ class TurnedQuery:
         rank = int(self.ranks.ranks[0])
         verdict = "recall@1 is 1" if rank == 1 else f"recall@1 is 0, and recall@{rank} is 1"
         return (
-            f"At {self.angle:.1f}° the nearest is {self.ranking[0][0].name}. "
-            f"The right one ({self.gold}) is at rank {rank} of {len(self.ranking)}: {verdict}."
+            f"With the query pointing at {self.angle:.1f}°, the nearest is "
+            f"{self.ranking[0][0].name}. If {self.gold} was wanted, it is at "
+            f"rank {rank} of {len(self.ranking)}: {verdict}."
         )
 
     def __str__(self) -> str:

@@ -13,6 +13,7 @@ from typing import Any
 
 import gradio as gr
 from fastapi import Request, Response
+from fastapi.dependencies import models as route_models
 from gradio.context import LocalContext
 from gradio.tunneling import CURRENT_TUNNELS
 
@@ -61,11 +62,15 @@ def cached_files(blocks: gr.Blocks) -> set[Path]:
     return {Path(name) for block in blocks.blocks.values() for name in block.temp_files}
 
 
-def close_share_link(blocks: gr.Blocks) -> None:
-    """Gradio keeps the tunnel's process until Python ends."""
+def close_for_good(blocks: gr.Blocks) -> None:
+    """Gradio keeps its tunnel's process, and FastAPI each route's function with all it holds."""
     for tunnel in CURRENT_TUNNELS:
         if tunnel.share_token == blocks.share_token:
             tunnel.kill()
+    blocks.close(verbose=False)
+    for each in vars(route_models).values():
+        if hasattr(each, "cache_clear"):
+            each.cache_clear()
 
 
 def keep_no_statistics() -> None:

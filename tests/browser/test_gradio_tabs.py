@@ -1,7 +1,10 @@
 """The four Gradio tabs, at /gradio and through <gradio-app> on another site."""
 
 import json
+import re
+from pathlib import Path
 
+import gradio as gr
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -30,7 +33,12 @@ def tabs(request, page, address):
         page.goto(address)
         page.get_by_role("link", name="Gradio tabs").click()
     else:
-        script = f'<meta charset="utf-8"><script type="module" src="{address}gradio.js"></script>'
+        # The script that Gradio's own servers would give, from the installed copy.
+        loader = (Path(gr.__file__).parent / "templates" / "frontend" / "gradio.js").read_text()
+        source = address + re.search(r"assets/[^\"]+", loader)[0]
+        script = (
+            f'<!doctype html><meta charset="utf-8"><script type="module" src="{source}"></script>'
+        )
         with course_hub(f'{script}<gradio-app src="{address}"></gradio-app>') as hub:
             page.goto(hub)
     expect(page.get_by_label("Gallery").first).to_have_value("emoji")
@@ -88,7 +96,7 @@ def test_the_webcam_mistakes_typed_markup_and_the_apis_page(page, address, tmp_p
     page.goto(f"{address}gradio/")
     (tmp_path / "notes.png").write_text("no picture")
     upload(page, tmp_path / "notes.png")
-    expect(page.get_by_role("alert").filter(has_text="not a picture")).to_be_visible()
+    expect(page.get_by_role("status").filter(has_text="not a picture")).to_be_visible()
     page.get_by_role("button", name="Capture from camera").click()
     page.get_by_text("Click to Access Webcam").click()
     expect(seen(page, "video")).to_have_css("transform", "none")

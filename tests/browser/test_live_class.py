@@ -115,7 +115,7 @@ def test_a_poll_a_round_and_the_recall_through_a_drop_and_a_restart(device, serv
     assert "toaster" not in projector.content()
     remote.get_by_role("button", name="toaster").click()
     tap(remote, "Approve and show it large")
-    shows(projector, "What speaks for “toaster”")
+    shows(projector, "Where it saw the word")
     tap(remote, "Take it down")
     expect(projector.locator("main")).not_to_contain_text("toaster")
     tap(remote, "Close")

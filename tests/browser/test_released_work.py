@@ -130,7 +130,7 @@ def test_the_other_tabs_are_as_they_were_left(student):
     go_to(student, "Recall")
     expect(finding(student)).to_contain_text("at rank 2 of 10")
     go_to(student, "Recall", "By hand", "vectors.csv")
-    expect(finding(student)).to_contain_text("The right one (pilot)")
+    expect(finding(student)).to_contain_text("If pilot was wanted")
 
 
 def test_a_sentence_and_rule_outlast_another_view_of_the_probe(student):

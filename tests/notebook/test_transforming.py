@@ -116,8 +116,9 @@ def test_every_view_of_the_page_works_in_its_space(mine, photos, tiny_clip, tmp_
     for view in VIEWS.values():
         if view.needs_model and view.key != "attack/real":
             screen = student.tap(view.tab, view.name or None, seed=1, consent=True, find="a")
-            assert screen.notices == (), view.key
-            assert "idea, 8 pictures · tiny-clip at" not in screen, view.key
+            assert all("nothing to flip" in each for each in screen.notices), view.key
+            is_plain = "idea, 8 pictures · tiny-clip at" in screen
+            assert is_plain == (view.key == "recall/models"), view.key  # as the second model
             named |= {view.key} if "tiny-clip + idea" in screen else set()
     assert not lab.room.faults and len(named) >= 15
     assert "tiny-clip + idea" not in student.tap("search", gallery="patterns")

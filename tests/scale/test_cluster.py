@@ -92,7 +92,7 @@ def test_files_that_the_workers_cannot_see(workers, tiny, gallery):
 
 def test_it_says_so_when_the_workers_have_gone(tiny, caplog, tmp_path):
     options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
-    with distributed.LocalCluster(n_workers=1, processes=False, **options) as made:
+    with distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp", **options) as made:
 
         def bring_one_back():
             until(lambda: "has no workers" in caplog.text)

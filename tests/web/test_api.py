@@ -132,14 +132,14 @@ def test_oversized_requests_are_refused(address):
 def test_the_start_page_holds_no_address_and_so_works_behind_any_proxy(address):
     headers = {"x-forwarded-host": "one.example"}  # only a header: nothing goes there
     page = httpx.get(f"{address}?tab=probe", headers=headers).text
-    paths = re.findall(r'(?:href|src)="(?!data:)([^"]+)', page)
+    paths = re.findall(r'(?:href|src)="(?!data:|gradio")([^"]+)', page)
     assert (len(paths), "one.example" in page) == (2, False)
     for path in paths:
         assert "immutable" in httpx.get(address + path).headers["cache-control"]
 
 
 def test_the_page_and_its_files_are_compressed_for_whoever_accepts_that(address):
-    paths = re.findall(r'(?:href|src)="(?!data:)([^"]+)', httpx.get(address).text)
+    paths = re.findall(r'(?:href|src)="(?!data:|gradio")([^"]+)', httpx.get(address).text)
     for path in ("", *paths):
         zipped, plain = (
             httpx.get(address + path, headers={"Accept-Encoding": kind})

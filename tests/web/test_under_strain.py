@@ -145,8 +145,8 @@ def test_verdicts_come_before_the_controls_of_those_who_have_theirs(lab, hold):
             kinds = [event["type"] for event in each.events if event["type"] != "progress"]
             assert kinds == ["controls", "partial", "result"]
             early, whole = (event["html"] for event in each.events if event["type"] in kinds[1:])
-            assert "Finding where it looked" in early and "What speaks for" not in early
-            assert "Finding where it looked" not in whole and "What speaks for" in whole
+            assert "Finding where it looked" in early and "Where it saw the word" not in early
+            assert "Finding where it looked" not in whole and "Where it saw the word" in whole
 
     asyncio.run(story())
 

@@ -29,10 +29,11 @@ function isUntried(box) {
   return Boolean(draft) && !draft.isRefused && ![box.defaultValue, ""].includes(draft.value.trim());
 }
 
+const isRefused = (box) => Boolean(all.get(keyOf(box.dataset))?.isRefused);
 export const isAnyUntried = () => textBoxes().some(isUntried);
 
 /** So that nobody takes the result for that of the words in the box. */
-export const paint = () => textBoxes().forEach((box) => box.classList.toggle("untried", isUntried(box)));
+export const paint = () => textBoxes().forEach((box) => box.classList.toggle("untried", isUntried(box) || isRefused(box)));
 
 /** Something else has set these `fields` of that view, or with none all of them. */
 export function drop({ tab, view = "" }, fields) {

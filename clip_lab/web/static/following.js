@@ -145,7 +145,7 @@ export function start() {
 export const COMMANDS = {
   joinClass(button) {
     const [typed] = screen.filledIn(button);
-    if (typed) join(typed, true, button);
+    if (typed?.trim()) join(typed, true, button);
   },
   leaveClass: () => leave(),
   rejoin: () => goTo(state.place),

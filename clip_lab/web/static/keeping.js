@@ -60,7 +60,8 @@ export async function keep(control, view = undefined) {
   const { id } = twin ?? entry;
   const number = journal.entries().findIndex((each) => each.id === id) + 1;
   const isAmiss = step?.tasks.includes("keep") && !entry.step;
-  const said = `${twin ? "Already kept" : "Kept"} as result ${number} in your journal.`;
+  const which = view || screen.currentTab() === tab ? "" : " It is from the view that you have left.";
+  const said = `${twin ? "Already kept" : "Kept"} as result ${number} in your journal.${which}`;
   screen.say(isAmiss ? `${said} But this step asks for a result of its own view.` : said, { control, more: [noteBox(id, "A note on it")], isGood: !isAmiss });
   screen.showOwnWork();
 }

@@ -191,7 +191,11 @@ export function paint() {
   button("keep").textContent = isKept ? "✓ Keep another" : "Keep this";
   button("keep").classList.toggle("primary", !isKept);
   button("stepOn").textContent = at + 1 === steps.length ? "Finish" : isHeldBack() ? "Skip" : "Next";
-  button("stepOn").classList.toggle("primary", !step.tasks.length || journal.isDone(step));
+  const evidence = isOnItsView() && find("#result [data-main]");
+  const isBelow = Boolean(evidence) && evidence.getBoundingClientRect().top + scrollY > 0.8 * innerHeight;
+  const isDone = !step.tasks.length || journal.isDone(step);
+  button("toEvidence").hidden = find("#step-on-below").hidden = !(isBelow && isDone);
+  button("stepOn").classList.toggle("primary", isDone && !isBelow);
 }
 
 function isOnItsView() {
@@ -214,6 +218,7 @@ export const COMMANDS = {
   walk: ({ dataset }) => walk(dataset.lesson, dataset.step),
   leaveLesson: () => leave(),
   stepBack: () => moveBy(-1),
+  toEvidence: () => find("#result-lead").scrollIntoView({ block: "start" }),
   stepOn: () => moveBy(1),
   stepView: () => walk(lesson.id, step.id),
   predict(button) {
