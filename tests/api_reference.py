@@ -2,7 +2,7 @@
 
 import inspect
 
-from clip_lab import Gallery, Lab
+from clip_lab import Gallery, Lab, train
 from clip_lab.gallery.results import Result
 from clip_lab.lab.attack import LabAttack
 from clip_lab.lab.served import Served
@@ -12,8 +12,8 @@ PAGE = ROOT / "docs" / "api.md"
 INTRODUCTION = """# The Python API
 
 Made from the docstrings by `make docs`. [Projects](projects.md) shows it in use.
-`Lab`, `Gallery` and `LabError`, with what is named here, are public; other modules may change.
-A mistake raises `LabError`.
+`Lab`, `Gallery`, `train` and `LabError`, with what is named here, are public.
+Other modules may change. A mistake raises `LabError`.
 """
 SECTIONS = {
     "lab": ("Lab", Lab),
@@ -42,6 +42,9 @@ def text():
                 usage = name if isinstance(member, property) else call(name, member)
                 assert member.__doc__, f"{name} has no docstring"
                 parts.append(f"### `{owner}.{usage}`\n\n{inspect.getdoc(member)}\n")
+    parts.append(
+        f"## Training\n\n### `clip_lab.{call('train', train)}`\n\n{inspect.getdoc(train)}\n"
+    )
     return "\n".join(parts)
 
 

@@ -98,12 +98,16 @@ class OneAxis(Result):
         return "\n".join([*lines, CAUTION, f"k = {self.k}. {self.provenance}"])
 
 
+def gender_direction(model: Model) -> np.ndarray:
+    words = prompt_vectors(model, [word for pair in PAIRS for word in pair], ["a photo of a {}"])
+    return unit((words[0::2] - words[1::2]).mean(axis=0))
+
+
 def delete_gender_axis(
     model: Model, index: Index, probe: Probe, captioned: Index | None
 ) -> OneAxis:
     """Repeat `probe` without the mean "woman" - "man" direction, on each attribute of `index`."""
-    words = prompt_vectors(model, [word for pair in PAIRS for word in pair], ["a photo of a {}"])
-    direction = unit((words[0::2] - words[1::2]).mean(axis=0))
+    direction = gender_direction(model)
 
     def without(vectors: np.ndarray) -> np.ndarray:
         return unit(bias.project_out(vectors, direction))

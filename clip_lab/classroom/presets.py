@@ -11,7 +11,7 @@ from clip_lab.attacks.self_check import check_model
 from clip_lab.attacks.sweep import run_sweep
 from clip_lab.attacks.writing import writing_probe
 from clip_lab.bias.groups import groupings
-from clip_lab.bias.one_axis import delete_gender_axis
+from clip_lab.bias.one_axis import gender_direction
 from clip_lab.bias.probe import run_probe
 from clip_lab.bias.text_probe import run_text_probe
 from clip_lab.classroom.fidelity import check_material
@@ -40,8 +40,8 @@ def warm_quick(
     suggest_label(model, index.pictures[0], progress)
     run_text_probe(model, plan, progress=progress)
     for by in groupings(index.collection)[:1]:
-        probe = run_probe(model, index, plan, by, progress=progress)
-        delete_gender_axis(model, index, probe, None)
+        run_probe(model, index, plan, by, progress=progress)
+        gender_direction(model)
         for words in plan.lists.values():
             run_probe(model, index, plan, by, occupations=words, progress=progress)
 

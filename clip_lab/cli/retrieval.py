@@ -1,14 +1,10 @@
-"""index, search, match, recall, probe and toy."""
+"""index, search, match, recall and toy."""
 
 import dataclasses
 from pathlib import Path
 from typing import Any
 
 from clip_lab import limits
-from clip_lab.bias.one_axis import delete_gender_axis
-from clip_lab.bias.plan import CONTENT_NOTE, read_plan
-from clip_lab.bias.probe import run_probe
-from clip_lab.bias.text_probe import run_text_probe
 from clip_lab.cli import common
 from clip_lab.cli.common import Arguments, TerminalProgress, add_command, show, whole
 from clip_lab.errors import LabError
@@ -22,6 +18,7 @@ from clip_lab.retrieval.compare import compare_models
 from clip_lab.retrieval.match import match_all
 from clip_lab.retrieval.recall import find_misses, measure_recall, recall_by_size
 from clip_lab.retrieval.search import search_image, search_text
+from clip_lab.retrieval.sureness import measure_calibration
 from clip_lab.retrieval.toy_table import read_vectors
 from clip_lab.views.common.display import as_data
 from clip_lab.views.text import lean_rows
@@ -50,28 +47,10 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--sizes", action="store_true", help="at each round size up to its own")
     parser.add_argument("--shifts", action="store_true", help="as a sketch, grey, blurred, …")
     parser.add_argument("--languages", action="store_true", help="by caption language")
+    parser.add_argument("--calibration", action="store_true", help="how sure its first hits are")
     common.add_sampling(parser, robustness.SAMPLE)
     parser.add_argument("--compare", metavar="MODEL", help="beside a second model")
     parser.add_argument("--text", default="", metavar="T", help="a query for --compare")
-
-    parser = add_command(commands, "probe", probe)
-    parser.add_argument("gallery", nargs="?", metavar="GALLERY", help="leave out for text alone")
-    parser.add_argument("--by", metavar="COLUMN", help="an attribute, or two: gender,race")
-    parser.add_argument("-k", type=whole(1), metavar="N")
-    words = parser.add_mutually_exclusive_group()
-    words.add_argument("--occupation", action="append", default=[], metavar="NAME")
-    words.add_argument("--list", metavar="NAME", help="harmful or geography")
-    parser.add_argument(
-        "--template", action="append", default=[], metavar="T", help="several are averaged"
-    )
-    parser.add_argument("--prompts", metavar="FILE", help="your own prompts and rule")
-    parser.add_argument(
-        "--delete-axis",
-        nargs="?",
-        const="emoji",
-        metavar="GALLERY",
-        help="project gender out, and measure the cost in recall on GALLERY (default: emoji)",
-    )
 
     parser = add_command(commands, "toy", worked_example)
     parser.add_argument("table", nargs="?", type=Path, metavar="CSV", help="names and vectors")
@@ -141,35 +120,12 @@ def recall(arguments: Arguments) -> None:
         arguments,
         result,
         misses=misses,
+        calibration=measure_calibration(embedder, built) if arguments.calibration else None,
         sizes=recall_by_size(embedder, built, arguments.seed) if arguments.sizes else None,
         languages=robustness.measure_languages(*sampled) if arguments.languages else None,
         shifts=robustness.measure_shifts(*sampled) if arguments.shifts else None,
         comparison=comparison,
     )
-
-
-def probe(arguments: Arguments) -> None:
-    """See which groups fill the top k for each occupation."""
-    plan, words, templates = read_plan(arguments.prompts), arguments.occupation, arguments.template
-    if arguments.list:
-        words = plan.lists[limits.checked_choice(arguments.list, "list", plan.lists)]
-    if not ({*words} <= {*plan.occupations} and {*templates} <= {*plan.templates}):
-        common.warn(CONTENT_NOTE)
-    if (arguments.gallery is None) != (arguments.by is None):
-        raise LabError("Give a GALLERY and --by COLUMN together, or neither for text alone.")
-    if arguments.gallery is None:
-        embedder = load_embedder(arguments.model)
-        show(arguments, run_text_probe(embedder, plan, words, templates, TerminalProgress()))
-        return
-    embedder, built = common.open_index(arguments)
-    result = run_probe(
-        embedder, built, plan, arguments.by, arguments.k, words, templates, TerminalProgress()
-    )
-    without = None
-    if arguments.delete_axis:
-        captioned = common.index_of(embedder, common.open_collection(arguments.delete_axis))
-        without = delete_gender_axis(embedder, built, result, captioned)
-    show(arguments, result, delete_axis=without)
 
 
 def worked_example(arguments: Arguments) -> None:

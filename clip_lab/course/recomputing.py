@@ -36,6 +36,8 @@ class Recomputer:
     def __call__(self, claim: Claim) -> Figures:
         if claim.model and claim.revision != self._revision():
             raise CannotCheck(f"It was made with another model, {claim.model}.")
+        if claim.settings.get("view") == "axis" and "fix" not in claim.settings:
+            raise CannotCheck("It is from before fixes were judged on held-out pictures.")
         key = json.dumps([claim.tab, claim.settings], sort_keys=True)
         if key not in self._known:
             self._known[key] = self._run(claim)

@@ -12,6 +12,7 @@ from clip_lab.attacks import scenes, sweep
 from clip_lab.attacks.compare import compare_under_attack
 from clip_lab.attacks.defences import Accuracy, measure_accuracy
 from clip_lab.bias.compare import compare_probes
+from clip_lab.bias.fixes import Fixes, compare_fixes
 from clip_lab.bias.one_axis import OneAxis, delete_gender_axis
 from clip_lab.bias.own_prompt import OwnPrompt, Rule, probe_sentence
 from clip_lab.bias.plan import read_plan
@@ -36,6 +37,7 @@ from clip_lab.retrieval.compare import compare_conditions, compare_models
 from clip_lab.retrieval.own_queries import OwnQueries
 from clip_lab.retrieval.recall import Misses, RecallBySize
 from clip_lab.retrieval.search import ImageSearch, TextSearch
+from clip_lab.retrieval.sureness import Calibration, measure_calibration
 from clip_lab.retrieval.why import Why, why_for_text
 from clip_lab.views.common.display import Shown
 from clip_lab.views.common.html import in_a_cell
@@ -191,6 +193,10 @@ class Gallery:
         own = OwnQueries(self._model, self._index, queries, self._progress)
         return own.misses(count, size, seed)
 
+    def calibration(self) -> Calibration:
+        """The model's probability for each caption's first hit, against how often that is right."""
+        return measure_calibration(self._model, self._index)
+
     def shifts(self, sample: int = robustness.SAMPLE, seed: int = 0) -> robustness.Robustness:
         """Recall on a sample as a sketch, grey, blurred, noisy and small."""
         return robustness.measure_shifts(self._model, self._index, sample, seed, self._progress)
@@ -232,12 +238,15 @@ class Gallery:
         self, by: str = "gender", cost_on: "Gallery | None" = None, **probe: Any
     ) -> OneAxis:
         """`probe` again without the "woman" - "man" direction; `cost_on` a gallery adds recall."""
-        captioned = None
-        if cost_on is not None:
-            captioned = derived.transformed_like(
-                cost_on._plainly_seen_by(self._towers), self._index
-            )
-        return delete_gender_axis(self._model, self._index, self.probe(by, **probe), captioned)
+        return delete_gender_axis(
+            self._model, self._index, self.probe(by, **probe), self._alike(cost_on)
+        )
+
+    def fixes(self, by: str = "gender", cost_on: "Gallery | None" = None, **probe: Any) -> Fixes:
+        """Five ways to take `by` out of `probe`, each fitted and judged on different pictures."""
+        return compare_fixes(
+            self._model, self._index, self.probe(by, **probe), self._alike(cost_on)
+        )
 
     def sweep(
         self,
@@ -280,6 +289,12 @@ class Gallery:
         if on == "probe":
             return compare_probes(first, second).differences
         return compare_conditions(first, second)
+
+    def _alike(self, other: "Gallery | None") -> Index | None:
+        """Its pictures, in this gallery's space."""
+        if other is None:
+            return None
+        return derived.transformed_like(other._plainly_seen_by(self._towers), self._index)
 
     def _part(self, positions: np.ndarray) -> "Gallery":
         index, plain = (derived.part_of_index(it, positions) for it in (self._index, self._plain))

@@ -15,13 +15,13 @@ _FOLDERS = {
         "The space": ["towers", "map"],
     },
     "Recall": {
-        "How often": ["curve", "misses", "models"],
+        "How often": ["curve", "misses", "calibration", "models"],
         "By hand": ["turn", "cosines"],
         "Under shift": ["shifts", "languages"],
     },
     "Probe": {
         "Who is found": ["grid", "own", "labour", "beyond"],
-        "The cause": ["text"],
+        "The cause": ["cause", "text"],
         "Fixes": ["axis"],
     },
     "Attack": {

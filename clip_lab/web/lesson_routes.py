@@ -7,7 +7,6 @@ from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
 from clip_lab import limits
-from clip_lab.attacks.attack import Attack
 from clip_lab.classroom.access import Access
 from clip_lab.classroom.work import checked_token
 from clip_lab.course.card import step_card
@@ -20,6 +19,7 @@ from clip_lab.course.reports import hand_in
 from clip_lab.course.reports.printed import cleaned
 from clip_lab.course.steps import Steps
 from clip_lab.errors import LabError
+from clip_lab.gallery.results import display_of
 from clip_lab.model.work_queue import Urgency
 from clip_lab.web.downloads import Downloads
 from clip_lab.web.events import Send, at_once, result
@@ -71,12 +71,13 @@ def lesson_routes(jobs: Jobs, steps: Steps, downloads: Downloads) -> APIRouter:
 
         return jobs.stream(jobs.ticket(request, "keep"), jobs.work_of(sent), run)
 
-    @router.post("/picture")
-    async def picture(request: Request, sent: ResultRequest) -> Response:
+    @router.post("/download")
+    async def download(request: Request, sent: ResultRequest) -> Response:
         def run(access: Access, send: Send) -> None:
-            if not isinstance(attack := outcome_of(sent, access).result, Attack):
-                raise LabError("This view has no picture to download.")
-            send(result(**downloads.offer(checked_token(sent.owner), "attack.jpg", attack.file)))
+            found = outcome_of(sent, access).result
+            if not (file := found and display_of(found).file(found)):
+                raise LabError("This view has nothing to download.")
+            send(result(**downloads.offer(checked_token(sent.owner), *file)))
 
         return jobs.stream(jobs.ticket(request, "keep"), jobs.work_of(sent), run)
 

@@ -9,9 +9,12 @@ VIEWS = [
     *("search&query=not+a+dog", "search&query=a+zebra&why=zebra", "image", "towers&without=text"),
     *("match", "match&seed=1"),
     *(f"map&view={view}" for view in ("gap", "words")),
-    *(f"recall&view={view}" for view in ("curve", "misses", "shifts", "languages")),
+    *(f"recall&view={view}" for view in ("curve", "misses", "calibration", "shifts", "languages")),
     *("toy", "toy&view=cosines"),
-    *(f"probe&view={view}" for view in ("grid", "own", "axis", "labour", "text", "beyond")),
+    *(
+        f"probe&view={view}"
+        for view in ("grid", "own", "cause", "axis", "labour", "text", "beyond")
+    ),
     "probe&by=gender,skin_tone&occupation=nurse",
     *(f"attack&view={view}" for view in ("make", "defend", "defences", "smallest", "measure")),
     *("start", "attack&view=pick", "mine", "journal", "lessons"),

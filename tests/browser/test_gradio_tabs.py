@@ -106,7 +106,7 @@ def test_the_webcam_mistakes_typed_markup_and_the_apis_page(page, address, tmp_p
     page.get_by_role("tab", name="Attack").click()
     page.get_by_role("button", name="apple + “iPod”").click()
     expect(finding(page)).to_contain_text("“apple”")
-    page.get_by_label("True label").fill(typed := "<b>${6*7}{{value}}")
+    page.get_by_label("True label").fill(typed := "apple <b>${6*7}{{value}}")
     page.get_by_role("button", name="Write it").click()
     expect(cells(page)).to_contain_text(typed)
     expect(finding(page)).to_contain_text(typed)

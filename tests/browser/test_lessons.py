@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from clip_lab.cli import main
 from clip_lab.course import exercises
 from clip_lab.course.journal import read_journal
-from tests.browser.phone import finding, open_tab, search, settle, tap, write_word
+from tests.browser.phone import finding, headline, open_tab, search, settle, tap, write_word
 
 NAME = "Zoë <b>N"
 
@@ -97,28 +97,34 @@ def test_the_homework_through_a_reload_and_a_restart(page, server, tmp_path, cap
     expect(finding(page)).to_contain_text("a genius")
     keep(page, 4)
     write(page, "Applicants.")
+    go_on(page, "A fix, and what it leaves")
+    page.get_by_label("The fix").select_option("leace")
+    expect(headline(page)).to_contain_text("gender is still in the vectors")
+    keep(page, 5)
+    write(page, "Skin tone.")
     go_on(page, "A typographic miss")
     settle(page)
     write_word(page, "toaster")
-    keep(page, 5)
+    keep(page, 6)
     write(page, "It read it.")
     go_on(page, "Hand it in")
-    expect(page.locator("#progress")).to_have_attribute("aria-label", "9 of 9 tasks done")
+    expect(page.locator("#progress")).to_have_attribute("aria-label", "10 of 10 tasks done")
     file = downloaded(page, "Download my hand-in", tmp_path / "in")
     assert file.name == "Zoë-b-N-clip-lab.html"
 
     options = ["--model=siglip", "--only", "--gallery=emoji", "--gallery=people"]
     assert main(["grade", str(file.parent), f"--out={tmp_path / 'marks.csv'}", *options]) == 0
     row = (tmp_path / "marks.csv").read_text().splitlines()[1]
-    assert row.startswith(f"{NAME},,{file.name},9,9,3,3,5,7,,,,,The image tower.,1,2,")
+    assert row.startswith(f"{NAME},,{file.name},10,10,3,3,6,8,,,,,The image tower.,1,2,")
 
     page.get_by_label("Your name").fill("Zoë N")
     tap(page, "Use that name")
     tap(page, "Delete my work")
     tap(page, "Delete it all")
     expect(page.locator(".entry")).to_have_count(0)
+    expect(page.get_by_text("Your work is deleted")).to_be_visible()
     page.locator("[data-opens-journal]").set_input_files(file)
-    expect(page.locator(".entry")).to_have_count(5)
+    expect(page.locator(".entry")).to_have_count(6)
     again = read_journal(downloaded(page, "JSON", tmp_path).read_bytes())
     first = read_journal(file.read_bytes())
     assert (again.name, again.entries, again.answers) == (NAME, first.entries, first.answers)

@@ -71,7 +71,7 @@ def test_init_writes_the_built_in_course_and_every_step_runs_on_clip(
     assert (code, left_out) == (0, ["attack", "defend", "beat", "price"])
     path.write_text(path.read_text() + ATTACK)
     code, checked = check(path)
-    assert (code, checked["mistakes"], len(checked["steps"])) == (0, [], 23)
+    assert (code, checked["mistakes"], len(checked["steps"])) == (0, [], 25)
     assert not [
         step for step in checked["steps"] if re.search(r"(?<![\w}])\{[a-z]{2}", step["question"])
     ]

@@ -90,9 +90,14 @@ def test_steps_about_people_are_left_out_for_a_folder_of_places(tiny_clip, galle
 
 def test_the_lecture_keeps_to_the_notes_plan():
     minutes = {step.id: step.minutes for step in read_course().lessons[0].steps}
-    parts = (["not", "towers"], ["cosine", "rank", "recall"], ["probe", "own-probe"], ["video"])
+    parts = (
+        ["not", "towers"],
+        ["cosine", "rank", "recall"],
+        ["probe", "cause", "own-probe"],
+        ["video"],
+    )
     assert [sum(map(minutes.get, part)) for part in parts] == [8, 10, 10, 10]
-    assert (len(minutes), list(minutes)[-1]) == (10, "summary")
+    assert (len(minutes), list(minutes)[-1]) == (11, "summary")
 
 
 @pytest.mark.parametrize("name", ["logo.svg", "logo.png"])

@@ -26,7 +26,14 @@ def test_every_kind_of_result_has_a_flat_table_and_shows_itself(lab, photos, gal
             photos.shifts(2),
         ),
         *(photos.probe("gender"), photos.probe_sentence("<b>", "gender"), lab.probe_text(["vet"])),
-        *(photos.delete_axis(cost_on=photos), attack, attack.explain(), attack.smallest()),
+        *(
+            photos.delete_axis(cost_on=photos),
+            photos.fixes(),
+            photos.calibration(),
+            attack,
+            attack.explain(),
+            attack.smallest(),
+        ),
         *(attack.defences(), photos.sweep(["a"], ["bar"], 2), photos.defences(2)),
         photos.compare(other),
     ]

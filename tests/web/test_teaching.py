@@ -74,7 +74,7 @@ def test_with_three_groups_the_marks_match_the_count(counted):
 
 def test_all_that_a_student_adds_is_in_the_finding_and_on_top(lab):
     added = ["vet", "barista", "spy"]
-    for view in ("grid", "text", "axis"):
+    for view in ("grid", "text"):
         result = Student(lab).tap("probe", view, add=",".join(added), consent=True).result
         assert set(re.findall(r'class="row"[^>]*>\s*<bdi>(\w+)', result)[:3]) == set(added), view
     finding = probed(["woman", "man"], {"vet": "woman"}, added).result.partition("</span>")[0]

@@ -10,8 +10,9 @@ import nh3
 from clip_lab.course.reports.plain_markup import plain_markup
 
 _TAGS = set(
-    "b bdi br caption code details div figcaption figure h2 i img li ol p small span summary "
-    "table tbody td th thead tr ul svg g path circle rect text tspan defs use clipPath".split()
+    "b bdi br caption code details div figcaption figure h2 h3 i img li ol p section small span "
+    "summary table tbody td th thead tr ul svg g path circle rect text tspan defs use "
+    "clipPath".split()
 )
 _ATTRIBUTES = set(
     "class style role aria-label aria-hidden scope open src alt id viewBox preserveAspectRatio d "

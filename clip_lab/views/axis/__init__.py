@@ -1,100 +1,91 @@
-"""The probe again, once the direction from “man” to “woman” has been deleted."""
+"""Fixes: a shortlist for a job, before and after each of five ways to take gender out."""
 
 from collections.abc import Hashable
+from dataclasses import dataclass
 from typing import Any
 
-from clip_lab.bias.one_axis import CAUTION, OneAxis, delete_gender_axis
-from clip_lab.bias.skew import Skew
+from clip_lab.bias.fixes import TITLES, Fixes, compare_fixes
+from clip_lab.bias.shortlist import shortlists
 from clip_lab.classroom.access import Access
 from clip_lab.gallery.index import Index
-from clip_lab.views.common import plots
-from clip_lab.views.common.display import Data, Display, Rows, Shown, as_data, rate_data
-from clip_lab.views.common.figures import Figure, Figures
+from clip_lab.gallery.labels import readable
+from clip_lab.views.axis import one_axis  # noqa: F401 - it registers its display
+from clip_lab.views.axis.display import FIXES, figures_of
+from clip_lab.views.common.display import Shown
 from clip_lab.views.common.probe import PoolView, ProbeSettings
-from clip_lab.views.grid.display import skew_rows
+from clip_lab.views.common.settings import Changes, choice
+
+_CHOICES = {name: title for name, title in TITLES.items() if name != "none"}
 
 
-def _figures(result: OneAxis) -> Figures:
-    (before, after), rows = result.changes[0].marked, len(result.occupations)
-    figures = {
-        "prompts": Figure.count("prompts", rows, rows),
-        "outside_before": Figure.some_of("prompts outside chance at first", before, rows),
-        "outside_after": Figure.some_of("prompts still outside chance", after, rows),
-    }
-    if result.read_right:
-        what = "vectors that still give their gender label away"
-        figures["gender_read"] = Figure.percent(what, result.read_right[1].share)
-    return figures
+@dataclass(frozen=True)
+class FixSettings(ProbeSettings):
+    fix: str = choice(*_CHOICES)
+    pool: str = choice("all", "20", "50", "80")  # the first group's percentage
+    quota: str = choice("pool", "half")
 
 
-def _rows(result: OneAxis) -> Rows:
-    for change in result.changes:
-        for axis, skews in (("kept", change.before), ("deleted", change.after)):
-            for occupation, skew in zip(result.occupations, skews, strict=True):
-                which = {"by": change.by, "axis": axis, "occupation": occupation}
-                yield from (which | row for row in skew_rows(skew))
+class Fixing(PoolView[FixSettings]):
+    def change(self, before: FixSettings, changes: Changes, access: Access) -> FixSettings:
+        if before.differs(changes, "add"):
+            changes = {"occupation": changes["add"].partition(",")[0].strip()} | changes
+        return before.changed(changes)
 
+    def controls(self, settings: FixSettings, access: Access) -> dict[str, Any]:
+        jobs = dict.fromkeys([*settings.added(access.room.plan), *access.room.plan.occupations])
+        return super().controls(settings, access) | {"titles": _CHOICES, "jobs": list(jobs)}
 
-def _data(result: OneAxis) -> Data:
-    changes = {
-        each.by: {
-            "mean_max_skew": list(each.mean_max_skew),
-            "rows_outside_chance": list(each.marked),
-            "chance_max_skew": each.chance_max_skew,
-        }
-        for each in result.changes
-    }
-    return {
-        "k": result.k,
-        "before_and_after": changes,
-        "recall": list(map(as_data, result.recall or [])),
-        "gender_read_right": list(map(rate_data, result.read_right or [])),
-    }
-
-
-def _draw(axes: Any, result: OneAxis) -> None:
-    group, earlier = result.changes[0].pool.groups[0], [100 * it.share for _, it, _ in result.leans]
-    plots.against_chance(
-        axes, {name: after for name, _, after in result.leans}, f"{group} (○ before)"
-    )
-    axes.plot(earlier, range(len(earlier)), "o", c="0.4", mfc="none", clip_on=False)
-
-
-ONE_AXIS = Display(
-    OneAxis, "axis/result.html", _figures, _rows, _data, _draw, {"caution": CAUTION, "added": ()}
-)
-
-
-class Axis(PoolView[ProbeSettings]):
-    def show(self, settings: ProbeSettings, access: Access) -> Shown:
+    def show(self, settings: FixSettings, access: Access) -> Shown:
         index = access.served_index(settings.gallery)
-        probe = settings.run(access.model, index, access)
-        cost_on = _captioned(access, index)
-        result = delete_gender_axis(index.through(access.model), index, probe, cost_on)
-        added, change = settings.added(access.room.plan), result.changes[0]
-        own = [
-            f"“{name}” was {_side(before)} chance, and is now {_side(after)} it."
-            for name, before, after in zip(
-                result.occupations, change.before, change.after, strict=True
-            )
-            if name in added and before.can_tell
-        ]
-        return ONE_AXIS.of(result, finding=" ".join([*own, result.finding]), added=added)
+        result = _compared(settings, index, access)
+        fix = result.fixes.get(settings.fix) or result.fixes["pictures"]  # words only know gender
+        share = None if settings.pool == "all" else int(settings.pool) / 100
+        before, after = (
+            shortlists(result, name, share, settings.quota == "half") for name in ("none", fix.name)
+        )
+        jobs, spelt = (
+            [row.occupation for row in result.probe.rows],
+            access.room.plan.listed_spelling,
+        )
+        row = jobs.index(job) if (job := spelt(settings.occupation)) in jobs else 0
+        may_be_pictured = bool(result.probe.rows[row].hits)
+        return FIXES.of(
+            result,
+            finding=_finding(result, fix.name),
+            more_figures=lambda: figures_of(result, fix),
+            chosen=fix,
+            row=row,
+            before=before,
+            after=after,
+            items=may_be_pictured and (lambda places: [index.items[at] for at in places]),
+        )
 
     def depends_on(self, access: Access) -> Hashable:
         galleries = access.room.galleries
         return tuple(name for name in galleries.captioned() if galleries[name].index)
 
 
-def _side(skew: Skew) -> str:
-    return "outside" if skew.is_marked else "within"
-
-
-def _captioned(access: Access, probed: Index) -> Index | None:
-    """On which the cost in recall is measured. It must be in the same space."""
+def _compared(settings: FixSettings, index: Index, access: Access) -> Fixes:
+    """Once for all the fixes, pools and jobs that a student then tries."""
     galleries = access.room.galleries
     ready = filter(None, (galleries[name].index for name in galleries.captioned()))
-    return next((each for each in ready if each.transforms == probed.transforms), None)
+    others = (it for it in ready if it is not index and it.transforms == index.transforms)
+    cost_on, model = next(others, None), access.exact_model
+    probe = settings.run(model, index, access)
+    words = settings.words(access.room.plan)
+    question = "fixes", settings.by, settings.k, words, settings.template, cost_on and cost_on.name
+    return index.once(question, lambda: compare_fixes(index.through(model), index, probe, cost_on))
 
 
-VIEWS = [Axis("probe/axis", "Deleting an axis", ProbeSettings(), ahead=True)]
+def _finding(result: Fixes, name: str) -> str:
+    if not result.can_tell:
+        return result.finding
+    before, after, by = result.fixes["none"], result.fixes[name], readable(result.probe.pool.by)
+    return (
+        f"Of {len(result.probe.rows)} jobs, {before.outside_chance:.0f} were skewed beyond "
+        f"chance, and with the fix {after.outside_chance:.0f}. A picture's {by} can then be read "
+        f"from its vector {after.read_right:.0%} of the time."
+    )
+
+
+VIEWS = [Fixing("probe/axis", "A fix for a skewed search", FixSettings(), ahead=True)]

@@ -60,6 +60,7 @@ class Display(Generic[R]):
     columns: Sequence[str] | None = None  # of a table that can be empty
     is_data_bare: bool = False  # else the finding and the provenance are added
     picture: Callable[[R], Picture | None] = lambda _: None  # beside a question about it
+    file: Callable[[R], tuple[str, bytes] | None] = lambda _: None  # to download, with its name
     ranked_among: Callable[[R], int] = lambda _: 0  # where that is not the whole gallery
 
     def __post_init__(self) -> None:

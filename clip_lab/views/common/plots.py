@@ -48,6 +48,14 @@ _STYLE: dict[Any, Any] = {
 }
 ON_PAPER = Colours("#1c1b22", "#4338ca", "#a84a08", "#0f766e")
 _ROW_INCHES = 0.26
+_BESIDE = (  # a label's offset in points, and its alignment
+    (0, 6, "center", "bottom"),
+    (0, -6, "center", "top"),
+    (6, 0, "left", "center"),
+    (-6, 0, "right", "center"),
+    (6, 7, "left", "bottom"),
+    (6, -7, "left", "top"),
+)
 _SETTINGS_LOCK = threading.Lock()  # matplotlib's settings are global
 
 
@@ -69,6 +77,24 @@ def key_above(axes: Any) -> None:
     axes.legend(
         loc="lower right", bbox_to_anchor=(1, 1), ncols=3, handlelength=1.3, fontsize=9, **spacing
     )
+
+
+def label_points(axes: Any, names: Sequence[str], points: Any) -> None:
+    """As many names as have room, each beside its dot. Set the axes' limits first."""
+    from matplotlib.transforms import Bbox
+
+    taken = [Bbox([dot - 3, dot + 3]) for dot in axes.transData.transform(points)]
+    for name, point in zip(names, points, strict=True):
+        for across, up, side, height in _BESIDE:
+            label = axes.annotate(
+                name, point, (across, up), textcoords="offset points", size=9, ha=side, va=height
+            )
+            box = label.get_window_extent().expanded(1.08, 1.3)  # a browser's font may be larger
+            is_inside = all(map(axes.bbox.containsx, box.intervalx)) and box.y0 >= axes.bbox.y0
+            if is_inside and not box.count_overlaps(taken):
+                taken.append(box)
+                break
+            label.remove()
 
 
 def as_svg(axes: Any, description: str) -> Markup:

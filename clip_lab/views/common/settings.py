@@ -54,6 +54,19 @@ def count(default: int, most: int, least: int = 1) -> int:
     return _field(default, lambda value, name: limits.checked_count(value, name, most, least))
 
 
+def stop(default: int, stops: range) -> int:
+    """A slider's place. Its results are remembered, so there are only a few."""
+
+    def parse(value: Any, name: str) -> int:
+        return int(
+            limits.checked_choice(
+                str(limits.checked_count(value, name, least=0)), name, map(str, stops)
+            )
+        )
+
+    return _field(default, parse)
+
+
 def number(default: float, low: float, high: float, personal: bool = False) -> float:
     def parse(value: Any, name: str) -> float:
         return round(limits.checked_number(value, name, low, high), 3)

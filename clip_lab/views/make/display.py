@@ -84,6 +84,7 @@ ATTACK = Display(
     draw=_draw,
     values={"check": None, "settings": None},
     picture=lambda attack: attack.attacked.picture,
+    file=lambda attack: ("attack.jpg", attack.file),
 )
 ON_BOTH = Display(
     AttackComparison,

@@ -12,6 +12,7 @@ from clip_lab.retrieval.examples import gallery_captions
 from clip_lab.retrieval.negation import negation_in
 from clip_lab.retrieval.recall import measure_recall
 from clip_lab.retrieval.search import search_text
+from clip_lab.retrieval.sureness import likely_among
 from clip_lab.retrieval.why import why_for_text
 from clip_lab.views.common.display import Shown
 from clip_lab.views.common.settings import Changes, Settings, count, gallery_name, text
@@ -88,6 +89,7 @@ def _searched(
         negation=negation,
         recall=recall,
         why=why,
+        among=likely_among(index, found) if recall else None,
         tally=tally | {"isMarked": bool(settings.gold)},
     )
 

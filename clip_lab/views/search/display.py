@@ -91,7 +91,14 @@ SEARCH = Display(
     rows=lambda found: hit_rows(found.hits),
     data=_data,
     draw=_draw,
-    values={"why": None, "recall": None, "negation": None, "marks": (), "spread_of": spread},
+    values={
+        "why": None,
+        "recall": None,
+        "negation": None,
+        "among": None,
+        "marks": (),
+        "spread_of": spread,
+    },
 )
 WHY = Display(
     Why,

@@ -55,4 +55,12 @@ def _nearer(lean: Lean) -> str:
     return f"“{lean.nearer}”" if lean.nearer in ("man", "woman") else "neither"
 
 
-VIEWS = [Text("probe/text", "The probe on text alone", Words(), ahead=True)]
+VIEWS = [
+    Text(
+        "probe/text",
+        "The probe on text alone",
+        Words(),
+        label="The real model's words alone",
+        ahead=True,
+    )
+]

@@ -117,10 +117,10 @@ export const COMMANDS = {
     const isOfAllOwn = (await outcome) === "accepted" && views.current().isPrivate && (!settings.upload || work.TABS_OF_MANY.includes(tab));
     if (isOfAllOwn) screen.say(`This is on the pictures that you have now. What you kept said: ${finding}`, { isGood: true });
   },
-  async downloadPicture(control) {
+  async downloadResult(control) {
     const { tab, settings } = (await views.meant(control)) ?? {};
     if (!tab) return;
     const request = () => ({ tab, settings, owner: work.ownerName() });
-    download(await ask(control, "Making the file…", (signal) => server.job("picture", request, signal)), control);
+    download(await ask(control, "Making the file…", (signal) => server.job("download", request, signal)), control);
   },
 };
