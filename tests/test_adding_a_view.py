@@ -20,7 +20,7 @@ import json, sys
 from clip_lab.course.card import step_card
 from clip_lab.course.journal import Answer
 from clip_lab.course.keeping import keep
-from clip_lab.course.recomputing import Recomputer
+from clip_lab.course.grading.recomputing import Recomputer
 from clip_lab.course.steps import Steps
 from tests.web.student import Lab, Student
 

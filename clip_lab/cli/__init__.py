@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from clip_lab.cli import attacks, bias, classroom, course, deploy, doctor, retrieval
+from clip_lab.cli import attacks, bias, classroom, course, deploy, doctor, grade, retrieval
 from clip_lab.errors import LabError
 from clip_lab.files import cache_dir
 from clip_lab.lab import Lab, apps, options
@@ -24,7 +24,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (classroom, deploy, doctor, course, retrieval, bias, attacks):
+    for module in (classroom, deploy, doctor, course, grade, retrieval, bias, attacks):
         module.add_commands(commands)
     return parser
 

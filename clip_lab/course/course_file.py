@@ -21,6 +21,7 @@ from clip_lab.course.exercises import KINDS
 from clip_lab.course.games import GAMES
 from clip_lab.course.needs import NEEDS
 from clip_lab.course.outline import ADDED_TAB, Course, Lesson, Step
+from clip_lab.course.rubric import read_rubric
 from clip_lab.course.wording import worded
 from clip_lab.errors import LabError
 from clip_lab.files import PACKAGE, user_path
@@ -34,7 +35,8 @@ _BUILT_IN = PACKAGE / "data" / "course.toml"
 _PROBE_GOES_HERE = "[probe]\n"
 _KEYS = "version title accent logo model galleries views queries attack probe lesson".split()
 _STEP_KEYS = (
-    "id title question view predict choices answer explain exercise keep write play minutes needs"
+    "id title question view predict choices answer explain exercise keep write play minutes needs "
+    "points rubric"
 ).split()
 _MOST_CHOICES = 8
 _FOR_MATHS = "Put a text that has maths between '''three single quotes'''."
@@ -67,14 +69,17 @@ def read_course(path: str | Path | None = None) -> Course:
     return _course(Section.read(path), path.parent)
 
 
-def without_local_paths(course: Course, logo: str) -> str:
-    """The file for a Space, which is told its model and galleries apart from it."""
+def as_published(course: Course, logo: str) -> str:
+    """The file for a Space: with no rubric, and no path, since it is told those apart from it."""
     document = tomlkit.parse(course.source.text)
     for key in ("model", "galleries"):
         document.pop(key, None)
     if course.logo:
         document["logo"] = logo
-    return tomlkit.dumps(document)
+    steps = [step for lesson in document.get("lesson", []) for step in lesson.get("step", [])]
+    if not [step.pop("rubric") for step in steps if "rubric" in step]:
+        return tomlkit.dumps(document)
+    return tomlkit.dumps(document.unwrap())  # a comment beside a rubric may give as much away
 
 
 def _course(file: Section, folder: Path) -> Course:
@@ -145,6 +150,7 @@ def _lesson(section: Section) -> Lesson:
 def _step(section: Section, lesson: str) -> Step:
     section.allow(*_STEP_KEYS)
     choices = section.each("choices", _choice)
+    points, rubric = read_rubric(section)
     step = Step(
         lesson=lesson,
         id=_id(section),
@@ -163,8 +169,12 @@ def _step(section: Section, lesson: str) -> Step:
         choices=choices,
         answer=section.get("answer", lambda value: _one_of(choices, "choice")(_choice(value)), ""),
         needs=section.get("needs", _one_of(NEEDS, "need"), ""),
+        points=float("exercise" in section.values) if points is None else points,
+        rubric=rubric,
         source=section,
     )
+    if step.points and not step.tasks:
+        raise section.mistake("A step with “points” must ask for something.", "points")
     if not step.question and (step.tasks or not step.explain):
         raise section.mistake("The setting “question” is missing.")
     different = len({worded(choice).plain for choice in choices})

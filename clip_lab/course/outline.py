@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from clip_lab.classroom.materials import Materials
 from clip_lab.course.branding import Accent, Logo
+from clip_lab.course.rubric import RubricItem
 from clip_lab.errors import LabError
 from clip_lab.reading.toml_file import Section
 
@@ -31,6 +32,8 @@ class Step:
     choices: tuple[str, ...]  # of the instructor's own question, in place of `predict`
     answer: str  # the right one of them, if any is
     needs: str  # of the galleries; see needs.py
+    points: float
+    rubric: tuple[RubricItem, ...] = field(repr=False)
     source: Section = field(repr=False, compare=False)
 
     @property
@@ -46,6 +49,11 @@ class Step:
     def added_tab(self) -> str:
         """The title of the one that it shows, if any."""
         return self.view.get("title", "") if self.view.get("tab") == ADDED_TAB else ""
+
+    @property
+    def points_by_hand(self) -> float:
+        """Those that a marker gives. Beside a written answer, an exercise earns one by itself."""
+        return max(0, self.points - bool(self.exercise)) if self.write or self.keep else 0
 
     @property
     def tasks(self) -> list[str]:

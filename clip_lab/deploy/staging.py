@@ -13,7 +13,7 @@ from pathlib import Path
 
 from clip_lab.bias.groups import groupings
 from clip_lab.classroom import presets
-from clip_lab.course.course_file import built_in_course, without_local_paths
+from clip_lab.course.course_file import as_published, built_in_course
 from clip_lab.course.outline import Course
 from clip_lab.deploy.own_app import MARK, App, stage_app
 from clip_lab.errors import LabError, PictureError
@@ -71,9 +71,13 @@ def stage(
     if compare:
         arguments.append(f"--compare={_stage_model(find_checkpoint(compare), folder, public)}")
     if course.source is not built_in_course().source:
-        write_whole(folder / "course.toml", without_local_paths(course, _LOGO).encode())
+        write_whole(folder / "course.toml", as_published(course, _LOGO).encode())
         arguments.append("--course=course.toml")
-        public.append("your course file, with its comments")
+        has_rubric = any(
+            step.rubric and step.source.text == course.source.text for step in course.steps
+        )
+        comments = "without its rubrics and comments" if has_rubric else "with its comments"
+        public.append(f"your course file, {comments}")
     if course.logo:
         write_whole(folder / _LOGO, course.logo.png)
         public.append("your logo")

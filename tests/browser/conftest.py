@@ -9,6 +9,7 @@ from tests.serving import Server
 
 expect.set_options(timeout=60_000)
 PHONE = {"width": 360, "height": 740}
+OURS = ("http://127.0.0.1", "http://localhost", "file:")
 FLAGS = [
     "--disable-background-networking",
     "--use-fake-device-for-media-stream",
@@ -46,7 +47,7 @@ def watched_page(context):
     faults = []
     context.on("weberror", lambda error: faults.append(error.error))
     context.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
-    outside = lambda url: not url.startswith(("http://127.0.0.1", "http://localhost"))  # noqa: E731
+    outside = lambda url: not url.startswith(OURS)  # noqa: E731
     context.route(outside, lambda route: faults.append(route.request.url) or route.abort())
     yield context.new_page()
     context.close()

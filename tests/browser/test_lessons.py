@@ -115,7 +115,7 @@ def test_the_homework_through_a_reload_and_a_restart(page, server, tmp_path, cap
     options = ["--model=siglip", "--only", "--gallery=emoji", "--gallery=people"]
     assert main(["grade", str(file.parent), f"--out={tmp_path / 'marks.csv'}", *options]) == 0
     row = (tmp_path / "marks.csv").read_text().splitlines()[1]
-    assert row.startswith(f"{NAME},,{file.name},10,10,3,3,6,8,,,,,The image tower.,1,2,")
+    assert row.startswith(f"{NAME},,{file.name},10,10,3,3,6,8,,,,,,,,23.0,8,The image tower.,")
 
     page.get_by_label("Your name").fill("Zoë N")
     tap(page, "Use that name")

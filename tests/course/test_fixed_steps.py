@@ -8,11 +8,8 @@ import pytest
 from clip_lab.classroom.access import access_now
 from clip_lab.course.card import step_card
 from clip_lab.course.course_file import read_course
-from clip_lab.course.hand_ins import HandIn
 from clip_lab.course.journal import Answer, Journal
-from clip_lab.course.marking import mark
 from clip_lab.course.reports.hand_in import as_file
-from clip_lab.course.reports.marks import marks_page
 from clip_lab.course.steps import Steps
 from clip_lab.errors import NotReady
 from clip_lab.model.encoder import Encoder
@@ -92,7 +89,7 @@ def test_another_model_neither_reveals_it_nor_stands_under_it(card, tmp_path):
     assert "You predicted 50" in later["html"] and "Answer it anew" in later["html"]
 
 
-def test_an_answer_to_an_edited_or_removed_step_stays_beside_its_question(card, course_file):
+def test_an_answer_to_an_edited_or_removed_step_stays_beside_its_question(card, course_file, run):
     answer = Answer(prediction=50, text="Because.")
     assert "has changed" not in card(answer)["html"] + card(answer)["html"]
     before, edited = answer.model_copy(), COURSE.replace("Why?", "How?").replace("_at_1", "_at_5")
@@ -100,13 +97,9 @@ def test_an_answer_to_an_edited_or_removed_step_stays_beside_its_question(card, 
     assert answer == before
     journal = Journal(version=2, name="A", answers={"week/recall": answer})
     for text in (edited, ATTACK):
-        course = read_course(course_file(text))
-        students = mark(
-            [HandIn("a.html", "", journal, frozenset())], course, course.lessons, lambda _: {}
-        )
-        for page in (
-            as_file(journal, course, "html"),
-            marks_page(students, [], course, course.lessons),
-        ):
-            shown = page.decode().partition("<script")[0]
+        path = course_file(text)
+        hand_in, marks = path.with_name("a.html"), path.with_name("marks.html")
+        hand_in.write_bytes(as_file(journal, read_course(path), "html"))
+        run("grade", hand_in, f"--out={marks.with_suffix('.csv')}", f"--course={path}")
+        for shown in (hand_in.read_text().partition("<script")[0], marks.read_text()):
             assert all(it in shown for it in ("Among 8?", "Why?", "Because."))

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from benchmarks.homework import do_homework
 from clip_lab.course.card import step_card
 from clip_lab.course.course_file import read_course
+from clip_lab.course.grading.recomputing import Recomputer
 from clip_lab.course.journal import Answer, Journal, read_journal
 from clip_lab.course.keeping import keep
 from clip_lab.course.offered import read_settings
 from clip_lab.course.outcome import run_view
-from clip_lab.course.recomputing import Recomputer
 from clip_lab.course.reports.hand_in import as_file, file_name
 from clip_lab.course.reports.printed import cleaned
 from clip_lab.course.steps import Steps

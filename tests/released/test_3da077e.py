@@ -7,9 +7,9 @@ from pathlib import Path
 from clip_lab.classroom.access import access_now
 from clip_lab.course.card import step_card
 from clip_lab.course.course_file import read_course
+from clip_lab.course.grading.recomputing import Recomputer
 from clip_lab.course.journal import read_journal
 from clip_lab.course.marking import claims, mark_steps
-from clip_lab.course.recomputing import Recomputer
 from clip_lab.course.reports.hand_in import as_file
 from clip_lab.course.steps import Steps
 from clip_lab.progress import silent

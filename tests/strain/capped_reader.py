@@ -20,7 +20,7 @@ import pyarrow.parquet  # noqa: F401
 from clip_lab.bias.plan import read_plan
 from clip_lab.course.checking import check_names
 from clip_lab.course.course_file import read_course
-from clip_lab.course.hand_ins import read_hand_ins
+from clip_lab.course.grading.hand_ins import read_hand_ins
 from clip_lab.course.journal import read_journal
 from clip_lab.course.offered import link_to, read_settings
 from clip_lab.course.reports import hand_in

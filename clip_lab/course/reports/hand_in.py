@@ -12,6 +12,7 @@ from clip_lab.course.journal import DATA_TAG, RESULT_ENDS, RESULT_STARTS, Journa
 from clip_lab.course.marking import lessons_walked, mark_steps
 from clip_lab.course.outline import Course
 from clip_lab.course.reports.spreadsheets import as_csv
+from clip_lab.course.visible_page import SEAL, checksum_of
 from clip_lab.errors import LabError
 from clip_lab.version import __version__
 
@@ -41,10 +42,8 @@ def as_file(journal: Journal, course: Course, kind: str) -> bytes:
 
 def _page(journal: Journal, course: Course) -> str:
     lessons = lessons_walked(course, [journal])
-    data = {"journal": journal.model_dump(exclude={"entries": {"__all__": {"html"}}})}
-    script = json.dumps(data, ensure_ascii=False).replace("<", "\\u003c")
     known = {step.key for lesson in lessons for step in lesson.steps if step.tasks}
-    return render(
+    page = render(
         "hand_in.html",
         journal=journal,
         course=course,
@@ -52,9 +51,13 @@ def _page(journal: Journal, course: Course) -> str:
         marked=mark_steps(journal, lessons),
         others=[answer for key, answer in journal.answers.items() if key not in known],
         results=[Markup(RESULT_STARTS + entry.html + RESULT_ENDS) for entry in journal.entries],
-        data=Markup(f"{DATA_TAG}{script}</script>"),
         version=__version__,
     )
+    without_markup = journal.model_dump(exclude={"entries": {"__all__": {"html"}}})
+    data = {SEAL: checksum_of(page), "journal": without_markup}
+    script = json.dumps(data, ensure_ascii=False).replace("<", "\\u003c")
+    body, _, end = page.rpartition("</body>")
+    return f"{body}{DATA_TAG}{script}</script>\n</body>{end}"
 
 
 def _report(journal: Journal, course: Course) -> dict[str, Any]:

@@ -9,8 +9,10 @@ import pytest
 from benchmarks.homework import do_homework
 from clip_lab import limits
 from clip_lab.course.journal import Journal
+from clip_lab.course.keeping import keep
+from clip_lab.course.outcome import run_view
 from clip_lab.course.reports.hand_in import as_file
-from clip_lab.course.steps import Steps
+from clip_lab.course.steps import Steps, view_of
 
 FLAGS = ("disagrees", "cannot_be_checked", "identical", "remarks")
 
@@ -73,12 +75,12 @@ def test_twenty_hand_ins_each_get_the_right_row(homework, hand_in, grade, tmp_pa
         name: ([int(row[key]) for key in counts], [flag for flag in FLAGS if row[flag]])
         for name, row in rows.items()
     }
-    assert found == dict.fromkeys(honest, ([9, 9, 3, 3, 5, 7], [])) | {
-        "Student 00": ([9, 9, 3, 3, 5, 7], ["identical"]),
-        "Copy": ([6, 9, 0, 3, 5, 7], ["identical", "remarks"]),
-        "Idle": ([0, 9, 0, 3, 0, 0], []),
-        "Edited": ([9, 9, 3, 3, 5, 6], ["disagrees"]),
-        "Retyped": ([9, 9, 3, 3, 5, 6], ["disagrees"]),
+    assert found == dict.fromkeys(honest, ([10, 10, 3, 3, 6, 8], [])) | {
+        "Student 00": ([10, 10, 3, 3, 6, 8], ["identical"]),
+        "Copy": ([7, 10, 0, 3, 6, 8], ["identical", "remarks"]),
+        "Idle": ([0, 10, 0, 3, 0, 0], []),
+        "Edited": ([10, 10, 3, 3, 6, 7], ["disagrees"]),
+        "Retyped": ([10, 10, 3, 3, 6, 7], ["disagrees"]),
     }
     assert "The very same kept result as Student 00" in rows["Copy"]["identical"]
     assert "for text → image recall@1 among 8 pictures, not" in rows["Edited"]["disagrees"]
@@ -108,8 +110,8 @@ def test_the_zips_of_canvas_and_moodle(homework, hand_in, grade, tmp_path):
     assert [
         (it["account"], it["steps_done"], it["figures_agree"]) for it in marked["students"]
     ] == [
-        ("Noor N 52", 9, 7),
-        ("zoe 71", 9, 7),
+        ("Noor N 52", 10, 8),
+        ("zoe 71", 10, 8),
     ]
     assert {each["file"]: each["reason"] for each in marked["skipped"]} == {
         "../essay.docx": "It is a zip or an Office file, not a hand-in.",
@@ -129,7 +131,8 @@ def test_a_hand_in_is_only_data(homework, hand_in, grade, tmp_path, gallery):
     secret.mkdir()
     (secret / "p0.png").write_bytes((gallery / "p0.png").read_bytes())
     work, markup = homework("=1+1"), "<img src=x onerror=alert(1)>"
-    recall, misses, table, own, attack = work.entries
+    recall, misses, table, own, fixes, attack = work.entries
+    work.entries.remove(fixes)
     recall.settings["gallery"] = str(secret)
     misses.model, misses.revision = str(secret), "another"
     table.tab = markup
@@ -155,10 +158,29 @@ def test_marking_again_in_the_same_folder_and_mistakes(homework, hand_in, run, g
     mine = hand_in("a", Journal(version=1, name="A"))
     for _ in range(2):
         marked = run("grade", mine.parent, "--out", mine.with_name("marks.csv"), "--lesson=lecture")
-        assert (marked["skipped"], marked["students"][0]["steps"]) == ([], 7)
+        assert (marked["skipped"], marked["students"][0]["steps"]) == ([], 8)
     before = mine.read_bytes()
     assert "exists already" in run(
         "grade", mine.parent, "--out", mine.with_suffix(".csv"), fails=True
     )
     assert mine.read_bytes() == before
     assert "lecture, homework" in grade(mine.parent, "--lesson=x", fails=True)
+
+
+def test_no_effort_and_an_edited_summary_are_flagged(homework, hand_in, grade, access, tmp_path):
+    idle, steps = homework("Idle"), Steps(access.room.materials)
+    for answer in idle.answers.values():
+        answer.text = answer.text and "idk"
+    for at, entry in enumerate(idle.entries):
+        view, settings = view_of(steps.course, steps.course.step(entry.step))
+        outcome = run_view(view, view.complete(settings, access), access)
+        idle.entries[at] = keep(outcome, steps.course, access, entry.step)
+    hand_in("idle", idle)
+    page = hand_in("vain", homework("Vain"))
+    page.write_text(re.sub(r"(Kept as result 1: [^<\d]*)\d", r"\g<1>99", page.read_text()))
+    idle, vain = grade(page.parent, f"--course={tmp_path / 'mine.toml'}")["students"]
+    assert idle["remarks"] == (
+        "“idk” is the answer to 8 questions. "
+        "All 6 kept results are the steps' own examples, untouched."
+    )
+    assert vain["disagrees"] == "The page was edited, in the summary of result 1."

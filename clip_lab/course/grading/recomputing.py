@@ -1,22 +1,30 @@
 """Running a hand-in's settings again, on the marker's own model and galleries."""
 
+import contextlib
 import dataclasses
+import functools
 import json
 from collections.abc import Sequence
 
 from clip_lab.classroom.access import Access, access_now
 from clip_lab.classroom.room import Classroom
 from clip_lab.course.journal import Claim, Journal
-from clip_lab.course.marking import CannotCheck, claims
+from clip_lab.course.marking import claims
 from clip_lab.course.needs import fitted
 from clip_lab.course.offered import read_settings
 from clip_lab.course.outcome import run_view
-from clip_lab.course.outline import Course, Lesson
-from clip_lab.errors import LabError
+from clip_lab.course.outline import Course, Lesson, Step
+from clip_lab.course.steps import view_of
+from clip_lab.errors import LabError, NotReady
 from clip_lab.progress import Progress
 from clip_lab.views.common.figures import Figures
+from clip_lab.views.common.html import inline
 
 _OF_HIDING = ("hiding_holds", "defences_that_hold", "right_with_hiding")
+
+
+class CannotCheck(LabError):
+    """Nothing need be wrong with the claim, but it cannot be computed again here."""
 
 
 class Recomputer:
@@ -25,6 +33,8 @@ class Recomputer:
     def __init__(self, course: Course, access: Access) -> None:
         self._course, self._access = course, access
         self._known: dict[str, tuple[Claim, Figures] | str] = {}  # or why it cannot be run
+        self._drawn: dict[str, str] = {}
+        self._thumbnail = functools.lru_cache(4096)(lambda item: inline(item.open(), 160))
 
     def as_served(self, lessons: Sequence[Lesson]) -> list[Lesson]:
         """Without the steps that the class's lab left out, where the loaded galleries can tell."""
@@ -38,7 +48,7 @@ class Recomputer:
             raise CannotCheck(f"It was made with another model, {claim.model}.")
         if claim.settings.get("view") == "axis" and "fix" not in claim.settings:
             raise CannotCheck("It is from before fixes were judged on held-out pictures.")
-        key = json.dumps([claim.tab, claim.settings], sort_keys=True)
+        key = _key(claim)
         if key not in self._known:
             self._known[key] = self._run(claim)
         known = self._known[key]
@@ -52,6 +62,22 @@ class Recomputer:
             # In a version 1 journal, writing was hidden from a class token's last layer only.
             return {name: it for name, it in figures.items() if name not in _OF_HIDING}
         return figures
+
+    def drawn(self, claim: Claim) -> str:
+        """The lab's own markup for a claim that it has run, and otherwise nothing."""
+        with contextlib.suppress(CannotCheck):
+            self(claim)
+            return self._drawn.get(_key(claim), "")
+        return ""
+
+    def is_the_example(self, claim: Claim, step: Step) -> bool:
+        """Whether its settings are those that the step opens with."""
+        with contextlib.suppress(LabError, NotReady):
+            view, settings = view_of(self._course, step)
+            example = view.stored(view.complete(settings, self._access.for_the_record()))
+            names = (example.keys() & claim.settings.keys()) - {"consent"}
+            return all(example[name] == claim.settings[name] for name in names)
+        return False
 
     def _revision(self) -> str:
         try:
@@ -67,7 +93,13 @@ class Recomputer:
             outcome = run_view(view, settings, self._access)
         except LabError as error:
             return str(error)
+        if outcome.result is not None:
+            self._drawn[_key(claim)] = outcome.printed(self._thumbnail)
         return (outcome.claim, outcome.figures) if outcome.figures else "It has no figures."
+
+
+def _key(claim: Claim) -> str:
+    return json.dumps([claim.tab, claim.settings], sort_keys=True)
 
 
 def recomputer_for(course: Course, journals: Sequence[Journal], progress: Progress) -> Recomputer:

@@ -1,0 +1,1 @@
+"""`clip-lab grade`: from a course hub's zip to marks, feedback and the gradebook."""
