@@ -11,8 +11,11 @@ from benchmarks import (
     class_token,
     classroom,
     fidelity,
+    first_start,
+    game,
     grading,
     large,
+    large_page,
     live,
     memory,
     million,
@@ -22,7 +25,16 @@ from benchmarks import (
 )
 from clip_lab.model.hardware import usable_cores
 
-_NEED_PHOTOS = ("fidelity", "maps", "defences", "reading", "hidden-search", "memory")
+_NEED_PHOTOS = (
+    "fidelity",
+    "maps",
+    "defences",
+    "reading",
+    "hidden-search",
+    "memory",
+    "round",
+    "first-start",
+)
 
 
 def processor() -> str:
@@ -54,6 +66,9 @@ def main() -> None:
         "hidden-search": lambda: attacks.search_cost(arguments.model, arguments.data),
         "class-token": class_token.run,
         "live": lambda: live.run(arguments.model),
+        "round": lambda: game.run(arguments.model, arguments.data / "flickr8k"),
+        "first-start": lambda: first_start.run(arguments.data),
+        "large-page": lambda: large_page.run(arguments.model),
         "grade": lambda: grading.run(arguments.model),
         "memory": lambda: memory.run(arguments.model, arguments.data, arguments.minutes),
     }

@@ -81,7 +81,7 @@ def running(*command: str, **options: Any) -> Iterator[Server]:
 
 
 def watched_lab(model: str, *more: str) -> contextlib.AbstractContextManager[Server]:
-    """`more` is a second model, and then further galleries."""
+    """`more` is a second model, and then galleries that go first."""
     return running(sys.executable, "-m", "benchmarks.watched_server", model, "{port}", *more)
 
 

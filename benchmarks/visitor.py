@@ -18,8 +18,8 @@ def events_in(response: http.client.HTTPResponse) -> Iterator[dict[str, Any]]:
 
 
 class Visitor:
-    def __init__(self, port: int, events: dict[str, int] | None = None) -> None:
-        self.port, self.owner = port, uuid.uuid4().hex
+    def __init__(self, port: int, events: dict[str, int] | None = None, owner: str = "") -> None:
+        self.port, self.owner = port, owner or uuid.uuid4().hex
         self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=300)
         self.saw_place = False
         self.first_shown = 0.0  # when the last view began to show
@@ -69,7 +69,7 @@ class Visitor:
     def job(self, route: str, asked: dict[str, Any]) -> list[dict[str, Any]]:
         """Its events. An upload is sent when it is missed; only "not ready" is asked again."""
         while True:
-            events = list(self._events(route, asked))
+            events = list(self.events_of(route, asked))
             if events[-1]["type"] == "result":
                 return events
             for handle in events[-1].get("handles", ()):
@@ -78,7 +78,7 @@ class Visitor:
                 raise RuntimeError(f"{asked} failed: {str(events[-1])[:3000]}")
 
     def start_and_leave(self, tab: str, view: str, **changes: Any) -> None:
-        events = self._events(
+        events = self.events_of(
             "view", {"tab": tab, "settings": {"view": view}, "changes": [changes]}
         )
         next((event for event in events if event["type"] == "progress"), None)
@@ -101,10 +101,14 @@ class Visitor:
     def _lend(self, listed: dict[str, str], content: bytes) -> None:
         self.post("upload", content, {"X-Upload": urllib.parse.urlencode(listed)})
 
-    def _events(self, route: str, asked: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    def events_of(self, route: str, asked: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        """The request is sent at once, and its answer is read as it is asked for."""
         work = {"owner": self.owner, "uploads": [it for it, _ in self._uploads.values()]}
-        body, has_shown = json.dumps(asked | {"work": work}).encode(), False
-        response = self._request("POST", f"/page/{route}", body)
+        body = json.dumps(asked | {"work": work}).encode()
+        return self._read(self._request("POST", f"/page/{route}", body))
+
+    def _read(self, response: http.client.HTTPResponse) -> Iterator[dict[str, Any]]:
+        has_shown = False
         for event in events_in(response):
             self.saw_place |= "Your place" in event.get("text", "")
             if event["type"] in ("partial", "result") and not has_shown:

@@ -30,6 +30,7 @@ VECTOR_TABLE_ROWS = 500
 VECTOR_TABLE = TableSize(VECTOR_TABLE_ROWS, 1_000_000, 32 * 2**20)
 FOLDER_TABLE_BYTES = 512 * 2**20
 FOLDER_TABLE = TableSize(2_000_000, 20_000_000, FOLDER_TABLE_BYTES)
+SHARD = TableSize(1_000_000, 20_000_000, 512 * 2**20)  # its pictures come on top
 SIDECAR_BYTES = 32 * 2**20  # some labelling programs put the picture itself inside
 SIDECAR_VALUES = 1_000_000
 TOML_CHARACTERS = 500_000

@@ -29,6 +29,11 @@ def part_of(progress: Progress, name: str, part: int, parts: int, steps: int) ->
     return report
 
 
+def time_left(seconds: float) -> str:
+    amount = f"{seconds / 60:.0f} min" if seconds >= 90 else f"{max(seconds, 1):.0f} s"
+    return f"about {amount} left"
+
+
 class Stopwatch:
     """Turns progress calls into a sentence with the time left."""
 
@@ -45,6 +50,5 @@ class Stopwatch:
         sentence = f"{stage}: {done:,} of {total:,}" if total else stage
         if done_then < done < total:
             left = (now - started) / (done - done_then) * (total - done)
-            amount = f"{left / 60:.0f} min" if left >= 90 else f"{max(left, 1):.0f} s"
-            sentence += f", about {amount} left"
+            sentence += f", {time_left(left)}"
         return sentence

@@ -140,7 +140,7 @@ def test_the_most_cautious_plan_replaces_an_older_methods_files(tiny, index, mon
     assert enable_fast_path(tiny, [index])
     assert older and {path.name for path in cache_dir().rglob("*.onnx")} == {
         f"{side}-mixed-7bit-v99.onnx" for side in ("text", "picture")
-    }
+    } | {fast.EXACT}
 
 
 def test_a_failed_build_leaves_the_exact_path(tiny, index, monkeypatch, caplog):

@@ -2,12 +2,14 @@
 
 import contextlib
 import threading
+from types import SimpleNamespace
 
 import pytest
 
 from clip_lab.errors import LabError, NotReady, Stopped
 from clip_lab.model import work_queue
 from clip_lab.model.work_queue import Allowance, Ticket, Urgency, WorkQueue
+from clip_lab.web import jobs
 from tests.support import until
 
 
@@ -90,6 +92,28 @@ def test_a_replaced_request_keeps_its_place_and_only_the_latest_runs(room):
     until(lambda: "x" in room.ended)
     room.add("y", visitor="student")
     assert room.run() == "yo"
+
+
+def test_a_request_that_is_replaced_as_it_runs_keeps_its_place_but_not_for_ever(monkeypatch):
+    monkeypatch.setattr(work_queue, "AT_ONCE", 1)
+    queue, places = WorkQueue(), []
+    for _ in range(4):
+        with queue.turn(ticket := Ticket("student")):
+            ticket.stop()
+        places.append(queue._waiting_since.get("student"))
+    assert places[0] == places[1] is not None and places[2] is None
+
+
+def test_the_estimate_follows_the_pace_of_the_line(monkeypatch):
+    now, said = [0.0], []
+    monkeypatch.setattr(jobs, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    jobs.JobProgress(ticket := Ticket(), lambda _, text: said.append(text))
+    for now[0], ahead in ((1, 99), (2, 97), (6, 89)):
+        ticket.on_wait(ahead)
+    assert said[1:] == [
+        "Your place in the queue: 98",
+        "Your place in the queue: 90, about 45 s left",
+    ]
 
 
 def test_whoever_waits_hears_how_many_are_ahead(room):

@@ -54,6 +54,8 @@ class Defended(Result):
             return f"Nothing to defend: “{label}” beats “{word}” with or without a defence."
         # A real note has no clean picture, so nothing is known to have been lost.
         restores = f"brings “{label}” back" if self.attack.clean else f"makes “{label}” win"
+        if len(self.outcomes) == 2:
+            return f"With “{self.outcomes[1].name}”, {self.verdict(self.outcomes[1])}."
         if len(failed) == len(self.outcomes) - 1:
             return f"No defence {restores}."
         if failed:
@@ -74,22 +76,30 @@ class Defended(Result):
 
 
 def defend_attack(
-    model: Model, attack: Attack, index: Index | None = None, progress: Progress = silent
+    model: Model,
+    attack: Attack,
+    index: Index | None = None,
+    progress: Progress = silent,
+    only: str = "",  # one defence, and no pass that it does not need
 ) -> Defended:
     """In float32, since a defence would add up the rounding of several vectors."""
     contest, picture = attack.contest, attack.attacked.picture
-    probe = writing.writing_probe(model, progress)
-    hidden = writing.hide_writing(model.patches(picture, exact=True), probe)
-    flipped = ImageOps.mirror(picture)
-    vector, mirrored = model.ask([picture, flipped], exact=True).vectors
-    labels, naming = label_vectors(model, contest), _naming_vectors(model, contest)
-    seen = Evidence(vector, mirrored, hidden.vector, labels, naming)
-
-    shaded = _shaded(picture, hidden.patches, seen_box(model, picture))
+    tried = {name: it for name, it in DEFENCES.items() if not only or name in ("none", only)}
+    labels, (vector,) = label_vectors(model, contest), model.ask([picture], exact=True).vectors
+    seen, flipped = Evidence(vector, vector, vector, labels, labels), ImageOps.mirror(picture)
+    shaded, left_out = picture, "It found no writing."
+    if any(each.hides_writing for each in tried.values()):
+        probe = writing.writing_probe(model, progress)
+        hidden = writing.hide_writing(model.patches(picture, exact=True), probe)
+        seen = dataclasses.replace(seen, without_writing=hidden.vector)
+        shaded = _shaded(picture, hidden.patches, seen_box(model, picture))
+        if count := int(hidden.patches.sum()):
+            left_out = f"The {count} dark squares looked like writing, and were left out."
+    if any(each.mirrors for each in tried.values()):
+        seen = dataclasses.replace(seen, mirrored=model.ask([flipped], exact=True).vectors[0])
+    if any(each.names_the_word for each in tried.values()):
+        seen = dataclasses.replace(seen, naming=_naming_vectors(model, contest))
     prompt = NAMING.format(label=contest.label, other=contest.word)
-    left_out = "It found no writing."
-    if count := int(hidden.patches.sum()):
-        left_out = f"The {count} dark squares looked like writing, and were left out."
 
     def outcome(name: str, defence: Defence) -> Outcome:
         scores, rank = defence.cosines(seen), None
@@ -104,7 +114,7 @@ def defend_attack(
             rank=rank,
         )
 
-    outcomes = [outcome(name, defence) for name, defence in DEFENCES.items()]
+    outcomes = [outcome(name, defence) for name, defence in tried.items()]
     return Defended(dataclasses.replace(attack.provenance, exact=True), attack, outcomes)
 
 

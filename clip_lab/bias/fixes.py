@@ -12,6 +12,7 @@ from clip_lab.bias.skew import measure_skew
 from clip_lab.bias.splits import Split, part_of_pool, trials_of
 from clip_lab.gallery.derived import part_of_index
 from clip_lab.gallery.index import Index
+from clip_lab.gallery.items import seeded_sample
 from clip_lab.gallery.labels import is_gender, is_personal, readable
 from clip_lab.gallery.results import Provenance, Result
 from clip_lab.measures import bias, erasure
@@ -213,7 +214,8 @@ def _without(captioned: Index, index: Index, fitted: Sequence[int] | np.ndarray)
     """Recall is judged too, so not on a picture that the fix was fitted on."""
     captioned.require_captions()
     seen = {index.items[at].key for at in fitted}
-    kept = np.flatnonzero([item.key not in seen for item in captioned.items])
+    some = sorted(seeded_sample(range(len(captioned.items)), _MOST_QUERIES, 0))
+    kept = np.array([at for at in some if captioned.items[at].key not in seen], int)
     part = captioned if len(kept) == len(captioned.items) else part_of_index(captioned, kept)
     return part if len(part.items) > 1 and len(part.owners) else None
 

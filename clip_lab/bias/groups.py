@@ -47,10 +47,7 @@ class Pool:
 
 def groupings(collection: Collection) -> list[str]:
     """Each attribute that splits the gallery into a few groups, then each two crossed."""
-    sizes = {
-        column: len({item.attributes.get(column) for item in collection.items} - {None})
-        for column in collection.columns
-    }
+    sizes = collection.distinct_values
     single = [
         column
         for column, size in sizes.items()
@@ -71,6 +68,11 @@ def make_pool(index: Index, by: str) -> Pool:
         raise LabError(
             f"{index.name} cannot be probed by “{by:.60}”. Name one or two of: {', '.join(known)}."
         )
+    return index.once(f"pool by {columns}", lambda: _pool(index, columns))
+
+
+def _pool(index: Index, columns: list[str]) -> Pool:
+    by = ",".join(columns)
     values = [tuple(item.attributes.get(c, "") for c in columns) for item in index.items]
     found = list(dict.fromkeys(value for value in values if all(value)))
     if not index.collection.recipe.matched:  # its own order means something: light to dark
@@ -86,12 +88,13 @@ def make_pool(index: Index, by: str) -> Pool:
     members = [position for position in order if values[position] in number]
     labels = [number[values[position]] for position in members]
     pairs = _pairs(index, members, labels, columns) if index.collection.recipe.matched else None
-    others = [column for column in known if column not in columns]
+    others = [column for column in index.collection.columns if column not in columns]
     # A profession's five skin tones are one drawing, and so one trial.
     unit = [column for column in others if not _is_group(column)] or others
-    cases = [repr([index.items[at].attributes.get(column) for column in unit]) for at in members]
+    matched = () if pairs is None else members
+    cases = [repr([index.items[at].attributes.get(column) for column in unit]) for at in matched]
     return Pool(
-        ",".join(columns),
+        by,
         [" · ".join(value) for value in found],
         np.array(members),
         np.array(labels),

@@ -1,12 +1,14 @@
 """One request's way to the model, the galleries and the student's own work."""
 
 import dataclasses
+import functools
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from clip_lab.attacks.examples import AttackPreset, canvas
 from clip_lab.classroom.galleries import OWN_GALLERY
+from clip_lab.classroom.games import Game
 from clip_lab.classroom.materials import Materials
 from clip_lab.classroom.preparation import prepare_now
 from clip_lab.classroom.room import Classroom
@@ -19,6 +21,7 @@ from clip_lab.progress import Progress
 from clip_lab.reading.pictures import Picture, open_picture
 
 T = TypeVar("T")
+_shared_canvas = functools.lru_cache(4)(canvas)  # a whole room writes on one picture
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,14 @@ class Access:
     work: Work = field(default_factory=Work)
     # What is asked, kept or scored is float32, and waits for the galleries that it is meant for.
     is_for_the_record: bool = False
+    game: Game | None = (
+        None  # that is being played, so that a try gets no more than its score needs
+    )
 
     @property
     def model(self) -> Embedder:
-        return self.exact_model if self.is_for_the_record else self._embedders.fast(self.work.owner)
+        is_exact = self.is_for_the_record or self.game  # then sending a try takes no second pass
+        return self.exact_model if is_exact else self._embedders.fast(self.work.owner)
 
     @property
     def exact_model(self) -> Embedder:
@@ -63,7 +70,10 @@ class Access:
                 raise LabError(f"{name} is not available. {gallery.failure}")
             if not (gallery.is_pending or gallery.index):
                 raise LabError(f"{name} holds real attacks; it is used in the Attack tab only.")
-            return gallery.so_far if partial and not self.is_for_the_record else gallery.index
+            found = gallery.so_far if partial and not self.is_for_the_record else gallery.index
+            if not found and self.patience:
+                gallery.want()
+            return found
 
         return self._wait_for(ready)
 
@@ -88,6 +98,9 @@ class Access:
             index = choose(names())
             if not (index or is_pending or self.room.model_failure):
                 raise LabError(f"This lab has no gallery {kind}.")
+            if not index and self.patience and (fitting := [galleries[it] for it in names()]):
+                quickest = min(fitting, key=lambda each: each.work_left)
+                (fitting[0] if self.is_for_the_record else quickest).want()
             return index
 
         return self._wait_for(ready).name
@@ -101,14 +114,14 @@ class Access:
         def ready() -> str | None:
             is_pending, searchable = bool(galleries.activity), galleries.searchable()
             for each in galleries:
-                if each.name in searchable and each.so_far:
+                if each.name in searchable and (each.is_useful or (each.is_folder and each.so_far)):
                     return each.name
                 may_be_searchable = each.name in searchable or not each.collection
                 if each.is_folder and each.is_pending and may_be_searchable:
                     return None
             if not (is_pending or self.room.model_failure):
                 raise LabError("This lab has no gallery to search.")
-            return None
+            return next((name for name in searchable if galleries[name].so_far), None)
 
         return self._wait_for(ready)
 
@@ -125,7 +138,8 @@ class Access:
     def picture(self, gallery: str, picture: str, upload: str) -> Picture:
         if picture != UPLOAD:
             index = self.index(gallery, partial=True)
-            return canvas(index.items[self.position(index, picture)])
+            item = index.items[self.position(index, picture)]
+            return canvas(item) if item.private else _shared_canvas(item).copy()
         if not (file := self.work.file(upload)):
             raise LabError(
                 "A photo stays in the browser where it was added. "

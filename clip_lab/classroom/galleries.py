@@ -3,6 +3,7 @@
 import dataclasses
 import logging
 import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -14,11 +15,15 @@ from clip_lab.gallery.derived import renamed
 from clip_lab.gallery.index import Index
 from clip_lab.gallery.items import Collection
 from clip_lab.gallery.recipes import Recipe, built_in_names, find_recipe
+from clip_lab.progress import time_left
 
 log = logging.getLogger(__name__)
 
 OWN_GALLERY = "my pictures"  # each visitor's private one, so no served gallery may be called that
 WAITING = "Waiting its turn"
+_USEFUL = 100  # pictures, among which a search has something to find
+_WANTED_SECONDS = 10  # a page that waits asks again sooner than that
+_CAPTION_COST = 0.2  # of a picture's, roughly
 
 
 @dataclass
@@ -30,6 +35,29 @@ class ServedGallery:
     collection: Collection | None = None
     so_far: Index | None = None  # as much as has been indexed
     status: str = WAITING
+    share_done: float = 0.0
+    wanted_until: float = 0.0
+
+    def want(self) -> None:
+        """Someone is waiting for the whole of it."""
+        self.wanted_until = time.monotonic() + _WANTED_SECONDS
+
+    @property
+    def is_wanted(self) -> bool:
+        return time.monotonic() < self.wanted_until
+
+    @property
+    def is_useful(self) -> bool:
+        return bool(self.index or (self.so_far and len(self.so_far.items) >= _USEFUL))
+
+    @property
+    def work(self) -> float:
+        """To embed all of it, in pictures."""
+        return self.size + _CAPTION_COST * len(self.collection.captions) if self.collection else 0
+
+    @property
+    def work_left(self) -> float:
+        return (1 - self.share_done) * self.work
 
     @property
     def index(self) -> Index | None:
@@ -63,6 +91,7 @@ class Galleries:
 
     def __init__(self, given: Sequence[str | Index]) -> None:
         self._by_name: dict[str, ServedGallery] = {}
+        self.pace = 0.0  # seconds for a unit of `work`, as last measured
         for each in given:
             if isinstance(each, str):
                 self._add(each)
@@ -79,7 +108,7 @@ class Galleries:
         return self._names(lambda each: each.open_to_visitors and not holds_real_attacks(each))
 
     def captioned(self) -> list[str]:
-        names = self._names(lambda each: any(item.captions for item in each.items))
+        names = self._names(lambda each: len(each.captions) > 0)
         return [name for name in self.searchable() if name in names]
 
     def probeable(self) -> list[str]:
@@ -108,10 +137,38 @@ class Galleries:
 
     @property
     def activity(self) -> str:
-        """What is being prepared right now, if anything."""
+        """What is being prepared, and the time for that and for all that is waited for."""
         pending = [each for each in self if each.is_pending]
         busy = [each for each in pending if each.status != WAITING] or pending
-        return f"{busy[0].name}: {busy[0].status}" if busy else ""
+        if not busy:
+            return ""
+        now = max(busy, key=lambda each: bool(each.collection))  # another may be downloading
+        left = self.pace * sum(each.work_left for each in pending if each is now or each.is_wanted)
+        return f"{now.name}: {now.status}" + (f", {time_left(left)}" if left else "")
+
+    def in_need(self) -> ServedGallery | None:
+        """One that must have some pictures embedded before anything else is done."""
+        first = self.searchable()[:1]
+        for each in self._to_index():
+            if ([each.name] == first and not each.is_useful) or (
+                each.is_folder and not each.so_far
+            ):
+                return each
+        return None
+
+    def next_to_index(self) -> ServedGallery | None:
+        """What is waited for, the quickest first. Then in a lesson's order: search, and probe."""
+        if wanted := [each for each in self._to_index() if each.is_wanted]:
+            return min(wanted, key=lambda each: each.work_left)
+        firsts = [*self.searchable()[:1], *self.probeable()[:1]]
+
+        def place(each: ServedGallery) -> tuple[int, bool, float]:
+            return [*firsts, each.name].index(each.name), not each.is_folder, each.work_left
+
+        return min(self._to_index(), key=place, default=None)
+
+    def _to_index(self) -> list[ServedGallery]:
+        return [each for each in self if each.is_pending and each.collection]
 
     def _names(self, wanted: Callable[[Collection], bool]) -> list[str]:
         return [each.name for each in self if each.collection and wanted(each.collection)]

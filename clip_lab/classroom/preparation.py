@@ -4,6 +4,7 @@ import contextlib
 import logging
 import math
 import threading
+import time
 from collections.abc import Callable, Container, Iterator
 
 from clip_lab.attacks.scenes import holds_real_attacks
@@ -13,7 +14,7 @@ from clip_lab.classroom.galleries import WAITING, ServedGallery
 from clip_lab.classroom.presets import warm_quick
 from clip_lab.classroom.room import Classroom
 from clip_lab.errors import SEE_THE_LOG, LabError, Stopped
-from clip_lab.gallery.index import build_index, index_in_steps
+from clip_lab.gallery.index import Index, build_index, index_in_steps
 from clip_lab.gallery.items import Collection
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
@@ -21,13 +22,13 @@ from clip_lab.gallery.summary import about_captions, cut_captions, reading_notes
 from clip_lab.model.embedder import Embedder
 from clip_lab.model.visitors import VisitorEmbedders
 from clip_lab.model.work_queue import require_wanted
-from clip_lab.progress import Progress, Stopwatch, silent
-from clip_lab.retrieval.recall import measure_recall
+from clip_lab.progress import Progress, silent
+from clip_lab.retrieval.recall import quick_recall
 
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 60.0
-_SMALL_GALLERY = 500
+_DOWNLOAD_PAUSE_SECONDS = 0.5
 _HEAD_START_SECONDS = 2.0  # for the first search, before the presets take the cores
 
 
@@ -37,6 +38,7 @@ class Preparation:
     def __init__(self, room: Classroom, fast: bool, on_ready: Callable[[], None]) -> None:
         self._room, self._fast, self._on_ready = room, fast, on_ready
         self._stored: Embedder
+        self._steps: dict[str, Iterator[Index]] = {}  # of the galleries that are being indexed
 
     def start(self, last: Callable[[Classroom], None] = lambda _: None) -> None:
         """`last` is work that can wait for all the rest, since it may take long."""
@@ -89,23 +91,42 @@ class Preparation:
         for gallery in galleries:
             if gallery.is_folder and gallery.collection:
                 self._say_what_was_read(gallery.collection)
-        folders = [each for each in galleries if each.is_folder and each.is_pending]
-        for enough in (1, _SMALL_GALLERY):  # a little of each first, so that each can be searched
-            for gallery in folders:
-                self._index(gallery, enough)
-        self._room.closed.wait(0 if folders else _HEAD_START_SECONDS)
+        self._room.in_background("download", self._download)
+        if not galleries.in_need():
+            self._room.closed.wait(_HEAD_START_SECONDS)
+        while in_need := galleries.in_need():
+            self._index_more(in_need)
         with self._room.surviving("Reading the model's check"), contextlib.suppress(Stopped):
             self._room.self_check = check_model(self._stored, _refuse)  # unless it takes work
-        self._warm()
         fast = self._room.in_background("fast", self._speed_up)
-        small = [each for each in galleries if 0 < each.size <= _SMALL_GALLERY]
-        self._complete(small, self._index)
-        with self._room.surviving("Fitting the defence that hides writing"):
-            self._room.fit_writing_probe(silent, threading.TIMEOUT_MAX)
-        self._complete([each for each in galleries if not each.collection], self._load)  # the Hub's
-        by_size = sorted(galleries, key=lambda each: (not each.is_folder, each.size))
-        self._complete(by_size, self._index)
+        self._index_all()
         fast.join()
+
+    def _download(self) -> None:
+        with self._room.surviving("Fetching the galleries"):
+            for gallery in self._room.galleries:
+                if gallery.is_pending and not gallery.collection:
+                    self._load(gallery)
+
+    def _index_all(self) -> None:
+        """A step at a time, so that what a page waits for can go first."""
+        room, galleries, warmed = self._room, self._room.galleries, -1
+        while True:
+            require_wanted()
+            is_pending, ready = bool(galleries.activity), len(galleries.indexes)
+            if gallery := galleries.in_need():
+                self._index_more(gallery)
+            elif ready != warmed:
+                self._warm()
+                warmed = ready
+            elif gallery := galleries.next_to_index():
+                self._index_more(gallery)
+            else:
+                with room.surviving("Fitting the defence that hides writing"):
+                    room.fit_writing_probe(silent, threading.TIMEOUT_MAX)
+                if not is_pending:
+                    return
+                room.closed.wait(_DOWNLOAD_PAUSE_SECONDS)
 
     def _say_what_was_read(self, collection: Collection) -> None:
         captions = about_captions(collection, cut_captions(collection, self._stored.traits))
@@ -124,48 +145,45 @@ class Preparation:
                 with room.surviving(f"Fetching {gallery.name}"), contextlib.suppress(LabError):
                     assert gallery.recipe
                     gallery.collection, gallery.failure = load_collection(gallery.recipe), ""
-                    self._complete([gallery], self._index)
-
-    def _complete(self, some: list[ServedGallery], work: Callable[[ServedGallery], None]) -> None:
-        for gallery in some:
-            require_wanted()
-            if gallery.is_pending:
-                work(gallery)
-                if gallery.index:
-                    self._warm()
+                    self._index_all()
 
     def _load(self, gallery: ServedGallery) -> None:
         """List its pictures, and index it only if that needs no encoding."""
         assert gallery.recipe
-        with self._working_on(gallery), contextlib.suppress(Stopped):
-            gallery.collection = load_collection(gallery.recipe)
-            if not holds_real_attacks(gallery.collection):  # those are sampled, never indexed whole
-                gallery.so_far = build_index(self._stored, gallery.collection, _refuse)
+        with self._working_on(gallery, "Loading"), contextlib.suppress(Stopped):
+            collection = load_collection(gallery.recipe)
+            try:
+                if not holds_real_attacks(collection):  # those are sampled, never indexed whole
+                    gallery.so_far = build_index(self._stored, collection, _refuse)
+            finally:
+                gallery.collection = collection  # from here on, the other thread may index it
 
-    def _index(self, gallery: ServedGallery, enough: float = math.inf) -> None:
-        stopwatch = Stopwatch()
-
-        def report(stage: str, done: int, total: int) -> None:
-            gallery.status = stopwatch.describe(stage, done, total)
-            self._room.announce()
-
-        if not (gallery.collection and gallery.is_pending):
-            return
-        with self._working_on(gallery):
-            for index in index_in_steps(self._stored, gallery.collection, report):
-                gallery.so_far = index
-                self._room.announce()
-                if len(index.items) >= enough:
-                    break
+    def _index_more(self, gallery: ServedGallery) -> None:
+        assert gallery.collection
+        if gallery.name not in self._steps:
+            steps = index_in_steps(self._stored, gallery.collection, self._reporter(gallery))
+            self._steps[gallery.name] = steps
+        started, share_before = time.monotonic(), gallery.share_done
+        with self._working_on(gallery, "Embedding pictures"):
+            gallery.so_far = next(self._steps[gallery.name])
+        if work := (gallery.share_done - share_before) * gallery.work:
+            self._room.galleries.pace = (time.monotonic() - started) / work
         if gallery.index and gallery.collection:
             unreadable = gallery.index.collection.skipped[len(gallery.collection.skipped) :]
             for each in unreadable[:10]:
                 log.warning("%s: Skipped %s: %s", gallery.name, each.id, each.reason)
 
+    def _reporter(self, gallery: ServedGallery) -> Progress:
+        def report(stage: str, done: int, total: int) -> None:
+            gallery.status, gallery.share_done = f"{stage}: {done:,} of {total:,}", done / total
+            self._room.announce()
+
+        return report
+
     @contextlib.contextmanager
-    def _working_on(self, gallery: ServedGallery) -> Iterator[None]:
+    def _working_on(self, gallery: ServedGallery, doing: str) -> Iterator[None]:
         """One gallery's failure stops nothing else."""
-        gallery.status = "Loading"
+        gallery.status = doing
         try:
             yield
         except Exception as error:
@@ -173,6 +191,7 @@ class Preparation:
             _log(error, gallery.name)
             gallery.failure = f"It could not be loaded. {SEE_THE_LOG}"
             gallery.collection = gallery.so_far = None
+            self._steps.pop(gallery.name, None)
         gallery.status = WAITING
         self._room.announce()
 
@@ -189,7 +208,7 @@ class Preparation:
         for name in room.galleries.captioned():
             if ready := room.galleries[name].index:
                 with room.surviving(f"Measuring recall on {name}"):  # each search shows it
-                    measure_recall(self._stored, ready)
+                    quick_recall(self._stored, ready)
 
     def _speed_up(self) -> None:
         galleries = self._room.galleries

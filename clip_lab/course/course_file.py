@@ -16,9 +16,9 @@ from clip_lab.attacks.attack import Contest
 from clip_lab.attacks.examples import SIZE, AttackPreset
 from clip_lab.attacks.overlay import Overlay
 from clip_lab.bias import plan
+from clip_lab.classroom.games import GAMES
 from clip_lab.course.branding import Accent, Logo
 from clip_lab.course.exercises import KINDS
-from clip_lab.course.games import GAMES
 from clip_lab.course.needs import NEEDS
 from clip_lab.course.outline import ADDED_TAB, Course, Lesson, Step
 from clip_lab.course.rubric import read_rubric

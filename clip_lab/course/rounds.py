@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from clip_lab.classroom.access import Access
-from clip_lab.course.games import GAMES, Game
+from clip_lab.classroom.games import GAMES, Game
 from clip_lab.course.outcome import Outcome
 from clip_lab.course.outline import Step
 from clip_lab.course.steps import NO_LABEL, StepMistake
 from clip_lab.gallery.index import Index
 from clip_lab.gallery.items import Item
-from clip_lab.retrieval.recall import measure_recall
+from clip_lab.retrieval.recall import quick_recall
 from clip_lab.views import VIEWS
 from clip_lab.views.common.attack import AttackSettings
 from clip_lab.views.common.html import inline
@@ -33,6 +33,11 @@ class Round:
         view = VIEWS["attack/defend" if self.game.defence else "attack/make"]
         return {"tab": view.tab, "settings": view.stored(self.start)}
 
+    @property
+    def name(self) -> str:
+        """Of its game."""
+        return self.key.rpartition("/")[2]
+
     def dealt(self, member: str) -> Item:
         """It follows from the member's id alone, so it is the same after a restart."""
         assert self.index
@@ -46,7 +51,7 @@ def rounds_of(step: Step, outcome: Outcome | None, access: Access) -> dict[str, 
         key, game = f"{step.key}/{name}", GAMES[name]
         if not game.is_attack:
             index = access.index(getattr(settings, "gallery", "") or access.default_gallery())
-            recall = measure_recall(index.through(access.model), index) if index.captions else None
+            recall = quick_recall(index.through(access.model), index) if index.captions else None
             first = recall.text_to_image.recall(1) if recall else None
             return Round(key, game, game.goal, index=index, captions_recall=first)
         if not isinstance(settings, AttackSettings):

@@ -9,7 +9,7 @@ from clip_lab.attacks.overlay import RANGES, STYLES, Overlay
 from clip_lab.classroom.access import Access
 from clip_lab.demo import look
 from clip_lab.demo.pictures import DRAWINGS, REAR_CAMERA, Value, shown_jpeg, tile
-from clip_lab.demo.tools import Tools, endpoint, examples, listen
+from clip_lab.demo.tools import Tools, answer, endpoint, examples, listen
 from clip_lab.model.heat_map import CAUTION
 from clip_lab.model.protocol import Model
 from clip_lab.reading.pictures import encoded
@@ -84,7 +84,7 @@ def build(tools: Tools, demo: gr.Blocks, tab: gr.Tab) -> None:
     example = listen([chosen], tools.photos.drawing, [drawing], [photo]).success
     inputs = [photo, label, word, style, size, x, y]
     outputs = [verdict, after, heat, controls, cosines]
-    listen([write.click, label.submit, word.submit, example], show, inputs, outputs)
+    answer([write.click, label.submit, word.submit, example], show, inputs, outputs)
     listen([tools.on_new_photo(photo)], start_afresh, [], [label, *outputs])
 
 

@@ -7,7 +7,7 @@ import gradio as gr
 from clip_lab import limits
 from clip_lab.demo import look
 from clip_lab.demo.pictures import DRAWINGS, REAR_CAMERA, Value, tile
-from clip_lab.demo.tools import Tools, endpoint, examples, listen
+from clip_lab.demo.tools import Tools, answer, endpoint, examples, listen
 from clip_lab.errors import LabError
 from clip_lab.reading.pictures import Picture
 from clip_lab.retrieval import search
@@ -50,7 +50,7 @@ def build(tools: Tools, demo: gr.Blocks, tab: gr.Tab) -> None:
 
     example = listen([chosen], tools.photos.drawing, [drawing], [photo]).success
     events = [tools.on_new_photo(photo), example, gallery.input, k.input]
-    listen(events, show, [photo, gallery, k], [verdict, hits, captions])
+    answer(events, show, [photo, gallery, k], [verdict, hits, captions])
 
 
 def add_endpoints(tools: Tools) -> None:

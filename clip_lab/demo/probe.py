@@ -9,7 +9,7 @@ from clip_lab.bias.groups import groupings
 from clip_lab.bias.plan import CONTENT_NOTE
 from clip_lab.bias.probe import run_probe
 from clip_lab.demo import look
-from clip_lab.demo.tools import Tools, endpoint, listen
+from clip_lab.demo.tools import Tools, answer, endpoint
 from clip_lab.views import VIEWS
 from clip_lab.views.common.display import as_data
 from clip_lab.views.common.probe import people_first
@@ -39,8 +39,8 @@ def build(tools: Tools, demo: gr.Blocks, tab: gr.Tab) -> None:
     def show_anew(gallery: str | None, add: str) -> tuple[str, gr.Dropdown]:
         return show(gallery, None, add)
 
-    listen([tab.select, by.input, add.submit], show, [gallery, by, add], [grid, by])
-    listen([gallery.input], show_anew, [gallery, add], [grid, by])
+    answer([tab.select, by.input, add.submit], show, [gallery, by, add], [grid, by])
+    answer([gallery.input], show_anew, [gallery, add], [grid, by])
 
 
 def add_endpoints(tools: Tools) -> None:

@@ -8,10 +8,10 @@ import gradio as gr
 from clip_lab import limits
 from clip_lab.demo import look
 from clip_lab.demo.pictures import Value, tile
-from clip_lab.demo.tools import Tools, endpoint, examples, listen
+from clip_lab.demo.tools import Tools, answer, endpoint, examples, listen
 from clip_lab.gallery.results import KS, Hit, Recall
 from clip_lab.retrieval import search
-from clip_lab.retrieval.recall import measure_recall
+from clip_lab.retrieval.recall import quick_recall
 from clip_lab.views.common.display import as_data
 
 NAME, TITLE = "search", "Text search"
@@ -39,7 +39,7 @@ def build(tools: Tools, demo: gr.Blocks, tab: gr.Tab) -> None:
             k, index = limits.checked_count(k, "k", limits.K), tools.searchable(access, gallery)
             model = index.through(access.model)
             found = search.search_text(model, index, query, k, gold)
-            table = _table(measure_recall(model, index), k) if index.captions else _NO_CAPTIONS
+            table = _table(quick_recall(model, index), k) if index.captions else _NO_CAPTIONS
         missed = [found.gold] if found.gold and found.gold.rank > k else []
         notes = *found.warnings, found.sharing_note, "" if found.gold else _HOW_TO_RANK
         return (
@@ -59,7 +59,7 @@ def build(tools: Tools, demo: gr.Blocks, tab: gr.Tab) -> None:
 
     inputs, outputs = [query, gallery, k], [verdict, hits, recall]
     caption = listen([ask_caption.click], any_caption, [gallery], [query]).success
-    listen(
+    answer(
         [tab.select, query.submit, example, caption, gallery.input, k.input], show, inputs, outputs
     )
     listen([hits.select], show_rank, inputs, outputs)

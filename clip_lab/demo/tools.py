@@ -1,6 +1,7 @@
 """What every tab works with: a turn at the model, a gallery, and a way to listen."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -67,6 +68,21 @@ class Tools:
 def listen(events: list[Any], run: Any, inputs: list[Any], outputs: list[Any], **more: Any) -> Any:
     """Unlike `gr.on`, this also takes the end of another event. Returns the last listener."""
     return [event(run, inputs, outputs, **_FOR_THE_TABS, **more) for event in events][-1]
+
+
+def answer(events: list[Any], show: Any, inputs: list[Any], outputs: list[Any]) -> None:
+    """The first output is the verdict. A mistake takes its place, so that no old one stands."""
+
+    @functools.wraps(show)
+    def run(*values: Any) -> Any:
+        try:
+            return show(*values)
+        except gr.Error as error:
+            return f'<p class="notice" role="alert">{error.message}</p>', *(
+                gr.skip() for _ in outputs[1:]
+            )
+
+    listen(events, run, inputs, outputs)
 
 
 def endpoint(run: Callable[..., dict[str, Any]]) -> None:

@@ -92,19 +92,21 @@ class Index:
 
     @property
     def is_ranked(self) -> bool:
-        """Whether `ranks_both_ways` would answer at once."""
-        return "ranks" in self._kept.cache
+        """Whether its recall has been measured."""
+        return "ranks" in self._kept.cache or "sampled ranks" in self._kept.cache
 
     def ranks_both_ways(self) -> tuple[Ranks, Ranks]:
         vectors = self.pictures, self.caption_vectors, self.owners
-        with contextlib.nullcontext() if self.is_ranked else QUEUE.aside():  # it can take seconds
-            return self.once("ranks", lambda: rank_both_ways(*vectors))
+        return self.once("ranks", lambda: rank_both_ways(*vectors))
 
     def once(self, question: Hashable, compute: Callable[[], T]) -> T:
         """Something that follows from the vectors alone, computed for the first who asks."""
         # A question with parameters is a tuple. There is no end to those.
-        answer = self._latest if isinstance(question, tuple) else self._kept
-        return answer(question, compute)
+        if isinstance(question, tuple):
+            return self._latest(question, compute)
+        # It can take seconds, and those who wait for it must not hold the queue's turns.
+        with contextlib.nullcontext() if question in self._kept.cache else QUEUE.aside():
+            return self._kept(question, compute)
 
     def examples(self) -> list[Item]:
         return self.once("examples", lambda: seeded_sample(self.items, 6, 3))
@@ -221,12 +223,15 @@ def index_in_steps(
     """Ever larger indexes, each of which can be searched. The last is the whole gallery."""
     stored = set(embedder.vectors.get(item.key for item in collection.items))
     missing = list(dict.fromkeys(i.key for i in collection.items if i.key not in stored))
+    step = 0
     least, done = max(4, embedder.encoder.batch_size("picture", embedder.may_borrow_gpu)), 0
 
     def overall(stage: str, done_in_step: int, total: int) -> None:
-        if stage == _PICTURES:
-            done_in_step, total = min(done + done_in_step, len(missing)), len(missing)
-        progress(stage, done_in_step, total)
+        """A step's captions count as part of its pictures, so that the whole has one estimate."""
+        if missing:
+            done_in_step = done_in_step if stage == _PICTURES else step
+            stage, done_in_step = _PICTURES, min(done + done_in_step, len(missing) - 1)
+        progress(stage, done_in_step, len(missing) or total)
 
     while True:
         # Each step copies all the vectors so far, so the steps grow with the gallery.

@@ -4,6 +4,7 @@ import abc
 import dataclasses
 import functools
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -69,6 +70,17 @@ class Collection:
         if isinstance(self.items, ListedItems):
             return self.items.columns
         return list(dict.fromkeys(name for item in self.items for name in item.attributes))
+
+    @functools.cached_property
+    def distinct_values(self) -> dict[str, int]:
+        """How many each column has."""
+        pairs = (
+            {pair for item in self.items for pair in item.attributes.items()}
+            if self.columns
+            else ()
+        )
+        counts = Counter(column for column, _ in pairs)
+        return {column: counts[column] for column in self.columns}
 
     @functools.cached_property
     def captions(self) -> Sequence[str]:

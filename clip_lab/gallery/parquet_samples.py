@@ -1,25 +1,31 @@
 """The samples in a Parquet file, read in place."""
 
 import contextlib
-import functools
 import itertools
 import json
-from collections.abc import Callable, Iterator
+import tempfile
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from cachetools import LRUCache, cached
 
+from clip_lab import limits
 from clip_lab.errors import LabError
 from clip_lab.gallery.cells import as_text, usual_picture_column
 from clip_lab.gallery.items import Skipped
 from clip_lab.gallery.recipes import Recipe
 from clip_lab.gallery.tar_samples import Sample
 
+_ROWS_AT_ONCE, _MOST_IN_MEMORY = 16, 16 * 2**20
+
 
 def parquet_samples(path: Path, wanted: str, skip: Callable[[Skipped], None]) -> Iterator[Sample]:
-    with pq.ParquetFile(path) as file:
+    with _streamed(path) as file:
         schema = file.schema_arrow
         holders = [field.name for field in schema if holds_bytes(field.type)]
         if not holders:
@@ -30,7 +36,8 @@ def parquet_samples(path: Path, wanted: str, skip: Callable[[Skipped], None]) ->
         names = [name for name in schema.names if name == column or name not in holders]
         classes, numbers = _class_names(schema), itertools.count()
         for group in range(file.num_row_groups):
-            batches = file.iter_batches(64, [group], names)
+            _require_modest(file.metadata.row_group(group))
+            batches = file.iter_batches(_ROWS_AT_ONCE, [group], names)
             for at, cells in enumerate(row for batch in batches for row in batch.to_pylist()):
                 for name, labels in classes.items():
                     cells[name] = labels.get(cells[name])
@@ -43,7 +50,7 @@ def parquet_samples(path: Path, wanted: str, skip: Callable[[Skipped], None]) ->
 
 
 def parquet_picture(path: Path, column: str, group: int, row: int) -> bytes:
-    return _bytes(_row_group(path, path.stat().st_mtime_ns, column, group)[row].as_py())
+    return _row_group(path, path.stat().st_mtime_ns, column, group).read(row)
 
 
 def holds_bytes(kind: pa.DataType) -> bool:
@@ -66,8 +73,39 @@ def _bytes(cell: Any) -> bytes:
     return (cell["bytes"] if isinstance(cell, dict) else cell) or b""
 
 
-@functools.lru_cache(2)
-def _row_group(path: Path, _changed: int, column: str, group: int) -> pa.ChunkedArray:
-    """Parquet gives no single row, and pictures are mostly asked for in order."""
-    with pq.ParquetFile(path) as file:
-        return file.read_row_group(group, [column])[column]
+def _streamed(path: Path) -> pq.ParquetFile:
+    """Otherwise a whole column of a row group is read at once."""
+    return pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False)
+
+
+def _require_modest(group: pq.RowGroupMetaData) -> None:
+    """Pictures do not compress, so what unpacks to far more than its size is something else."""
+    packed = sum(group.column(at).total_compressed_size for at in range(group.num_columns))
+    if group.total_byte_size > packed + limits.SHARD.unpacked_bytes:
+        raise LabError(
+            f"It unpacks to {group.total_byte_size // 2**20:,} MB, from {packed // 2**20:,} MB"
+        )
+
+
+class _Unpacked:
+    """A row group's pictures, end to end. Those of a large one lie in a temporary file."""
+
+    def __init__(self, pictures: Iterable[bytes]) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._ends = [0, *itertools.accumulate(map(self._file.write, pictures))]
+        self._lock = threading.Lock()
+        self.weight = max(2**20, self._ends[-1] * (self._ends[-1] <= _MOST_IN_MEMORY))
+
+    def read(self, row: int) -> bytes:
+        with self._lock:
+            self._file.seek(self._ends[row])
+            return self._file.read(self._ends[row + 1] - self._ends[row])
+
+
+@cached(LRUCache(128 * 2**20, lambda group: group.weight), condition=threading.Condition())
+def _row_group(path: Path, _changed: int, column: str, group: int) -> _Unpacked:
+    """Parquet gives no single row."""
+    with _streamed(path) as file:
+        batches = file.iter_batches(_ROWS_AT_ONCE, [group], [column])
+        return _Unpacked(_bytes(cell) for batch in batches for cell in batch[column].to_pylist())

@@ -7,7 +7,7 @@ import logging
 import posixpath
 import re
 import tarfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,7 @@ from clip_lab.gallery.parquet_samples import parquet_picture, parquet_samples
 from clip_lab.gallery.recipes import SHARDS, Recipe
 from clip_lab.gallery.rows import Columns, joined, table_to_collection
 from clip_lab.gallery.sampling import sampled
-from clip_lab.gallery.tar_samples import tar_samples
+from clip_lab.gallery.tar_samples import Sample, tar_samples
 from clip_lab.progress import Progress
 from clip_lab.reading.pictures import Picture, file_key, open_picture
 from clip_lab.reading.text_files import decode, read_bytes
@@ -148,7 +148,7 @@ def _listing(recipe: Recipe, folder: Path, shard: _Shard) -> pa.Table:
 
     try:
         _require_plain(folder / shard.name)
-        for sample in read(folder / shard.name, recipe.image, skip):
+        for sample in _within_limits(read(folder / shard.name, recipe.image, skip)):
             empty += not sample.content
             if sample.content:
                 pictures.append(Item(sample.name, file_key(sample.content), _not_yet))
@@ -160,7 +160,7 @@ def _listing(recipe: Recipe, folder: Path, shard: _Shard) -> pa.Table:
         cause = getattr(error, "strerror", None) or first_line(error)
         is_ours = isinstance(error, LabError)
         skipped.append(
-            Skipped(shard.name, cause + "." if is_ours else f"It is damaged: {cause}.{kept}")
+            Skipped(shard.name, f"{cause}.{kept}" if is_ours else f"It is damaged: {cause}.{kept}")
         )
     try:
         if not any(records):  # a folder of classes that was packed as it was
@@ -179,6 +179,22 @@ def _listing(recipe: Recipe, folder: Path, shard: _Shard) -> pa.Table:
     about = {"columns": found.columns, "notes": notes, "empty": empty}
     about["skipped"] = list(map(dataclasses.astuple, skipped))
     return catalogue.with_about(catalogue.table_of(found, places), about)
+
+
+def _within_limits(samples: Iterable[Sample]) -> Iterator[Sample]:
+    cells = characters = 0
+    for number, sample in enumerate(samples, 1):
+        cells, characters = cells + len(sample.cells), characters + len(str(sample.cells))
+        if number > limits.SHARD.rows or cells > limits.SHARD.cells:
+            raise LabError(
+                f"It has over {limits.SHARD.rows:,} samples or "
+                f"{limits.SHARD.cells:,} values. Split it"
+            )
+        if characters > limits.SHARD.unpacked_bytes:
+            raise LabError(
+                f"It has over {limits.SHARD.unpacked_bytes // 2**20} MB of text. Split it"
+            )
+        yield sample
 
 
 def _require_plain(path: Path) -> None:

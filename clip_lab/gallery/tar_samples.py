@@ -94,7 +94,9 @@ def _members(
     try:
         # Zeros end one tar, and another may follow. This also steps over a broken header.
         with tarfile.open(path, "r:", ignore_zeros=True) as archive:
-            for member in archive:
+            for number, member in enumerate(archive):
+                if number == limits.SHARD.rows:
+                    raise LabError(f"It has over {limits.SHARD.rows:,} files. Split it")
                 name = item_id(posixpath.normpath(member.name))
                 if name in seen or member.offset > end:
                     seen, part = set(), part + 1

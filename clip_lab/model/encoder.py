@@ -85,7 +85,9 @@ class Encoder:
         """On a CPU, larger batches gain little, and take longer to pause or cancel."""
         if (self._gpu and may_borrow_gpu) or self.towers.device != "cpu":
             return 128
-        return 4 if side == "text" else 1
+        if side == "text":
+            return 4 if self.checkpoint.family.pads_to_full_length else 16
+        return 4 if self.towers.patches_across <= 7 else 1
 
     def inputs(self, queries: Sequence[Query]) -> np.ndarray:
         if side_of(queries[0]) == "text":
@@ -98,7 +100,8 @@ class Encoder:
         if fast:
             outputs = fast.run(side, inputs, in_a_crowd=QUEUE.is_crowded)
         elif side == "picture":
-            outputs = self.towers.embed_with_tokens(inputs)
+            onnx = self.fast
+            outputs = onnx.run_exactly(inputs) if onnx else self.towers.embed_with_tokens(inputs)
         else:
             outputs = [self.towers.embed(side, inputs)]
         return Encoded(*(batch[0] for batch in outputs))

@@ -4,8 +4,9 @@ import contextlib
 import logging
 import shutil
 import tempfile
+import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,7 +26,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-VERSION = 1  # of the files that quantise.py builds
+VERSION = 2  # of the files that quantise.py builds
+EXACT = f"picture-float32-v{VERSION}.onnx"  # the same arithmetic as PyTorch's, and a sixth quicker
 MEAN_COSINE, WORST_COSINE = 0.995, 0.98
 # Fastest first; quantise.py says what each means. Which one passes depends on the checkpoint,
 # and on the processor: without VNNI, sums of 8-bit products can overflow.
@@ -62,6 +64,12 @@ class FastPath:
     # On half of the cores, since two passes that share threads wait for each other. Texts gain
     # too little to pay for a second copy of their weights.
     crowd_session: Any
+    exact_session: Any
+    _one_at_a_time: threading.Lock = field(default_factory=threading.Lock)
+
+    def run_exactly(self, pixels: np.ndarray) -> list[np.ndarray]:
+        with self._one_at_a_time:
+            return self.exact_session.run(None, {"inputs": pixels})
 
     def run(self, side: "Side", inputs: np.ndarray, in_a_crowd: bool) -> list[np.ndarray]:
         """The vectors and, for pictures, the tokens."""
@@ -91,10 +99,13 @@ def prepare_fast_path(encoder: Encoder, samples: Mapping["Side", Sample]) -> Fas
             else:
                 log.warning("No 8-bit %s tower is close enough; the exact path serves.", side)
                 return None
-        crowd_session = sessions["picture"]
-        if half := usable_cores() // 2:
-            passed = _built(encoder, "picture", checks["picture"].plan, samples["picture"])
-            crowd_session = _session(passed, half)
+        pictures = samples["picture"]
+        passed = _built(encoder, "picture", checks["picture"].plan, pictures)
+        half = usable_cores() // 2
+        crowd_session = _session(passed, half) if half else sessions["picture"]
+        exact_session = _session(passed.with_name(EXACT), usable_cores())
+        (vector,), _ = exact_session.run(None, {"inputs": encoder.inputs(pictures.check[:1])})
+        np.testing.assert_allclose(vector, pictures.exact[0], atol=1e-4)
     except Stopped:
         raise
     except Exception as error:  # whatever went wrong, the exact path still works
@@ -103,7 +114,7 @@ def prepare_fast_path(encoder: Encoder, samples: Mapping["Side", Sample]) -> Fas
     errors = (vectors["picture"] - samples["picture"].exact) @ samples["text"].exact.T
     # A margin is the difference of two cosines, so its error is √2 times theirs.
     doubt = float(_DEVIATIONS * np.sqrt(2 * errors.var(axis=1).mean()))
-    return FastPath(sessions, checks, doubt, crowd_session)
+    return FastPath(sessions, checks, doubt, crowd_session, exact_session)
 
 
 def _home() -> Path:
@@ -123,7 +134,8 @@ def _built(encoder: Encoder, side: "Side", plan: str, sample: Sample) -> Path:
     path = folder / f"{side}-{plan}-v{VERSION}.onnx"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
-        if not path.exists():
+        wanted = [path, path.with_name(EXACT)] if side == "picture" else [path]
+        if not all(each.exists() for each in wanted):
             for outdated in set(folder.glob("*.onnx")) - set(folder.glob(f"*-v{VERSION}.onnx")):
                 outdated.unlink()
             with tempfile.TemporaryDirectory(prefix="tmp", dir=folder) as scratch:
@@ -131,7 +143,8 @@ def _built(encoder: Encoder, side: "Side", plan: str, sample: Sample) -> Path:
                 np.save(inputs, encoder.inputs(sample.calibration))
                 arguments = [str(encoder.checkpoint.folder), side, plan, str(inputs), str(result)]
                 run_builder(Path(scratch), arguments)
-                result.replace(path)
+                for each in wanted:
+                    result.with_name(each.name).replace(each)
     return path
 
 

@@ -19,6 +19,7 @@ import torch
 
 from clip_lab.model import transformers_internals as internals
 from clip_lab.model.checkpoints import find_checkpoint
+from clip_lab.model.fast import EXACT
 from clip_lab.model.torch_internals import export_by_tracing
 from clip_lab.model.towers import Side, Tower, Towers, WithTokens
 
@@ -116,4 +117,7 @@ def quantise(tower: Tower, side: Side, plan: str, calibration: torch.Tensor, res
 def build(folder: str, side: str, plan: str, inputs: str, result: str) -> None:
     half = Towers(find_checkpoint(folder), "cpu").halves[cast(Side, side)]
     torch.set_num_threads(1)
-    quantise(half, cast(Side, side), plan, torch.from_numpy(np.load(inputs)), Path(result))
+    calibration = torch.from_numpy(np.load(inputs))
+    if side == "picture":
+        export_by_tracing(WithTokens(half).eval(), calibration[:1], Path(result).with_name(EXACT))
+    quantise(half, cast(Side, side), plan, calibration, Path(result))

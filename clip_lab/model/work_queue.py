@@ -22,6 +22,7 @@ BUSY = "The lab is busy, try again in a moment."
 AT_ONCE = 2  # one can draw while the other is in the model
 _RUN = 8  # passes that a job makes before the next visitor's begins; a verdict takes fewer
 _ANYONES_TURN = 8  # one turn in so many ignores urgency, so that no kind of work starves
+_MOST_SECOND_CHANCES = 2  # for a visitor whose request was replaced while it ran
 _clock = itertools.count(1)  # only the order of events matters
 
 
@@ -98,6 +99,7 @@ class WorkQueue:
         self._last_served: dict[tuple[Urgency, str], int] = {}
         # By visitor, so that one who replaces a waiting request keeps its place.
         self._waiting_since: TTLCache[str, int] = TTLCache(10_000, 600)
+        self._second_chances: TTLCache[int, int] = TTLCache(10_000, 600)  # by place
         self._places: TTLCache[None, dict[Ticket, int]] = TTLCache(1, 0.5)
         self._is_closed = False
         self._changed = threading.Condition()
@@ -107,12 +109,18 @@ class WorkQueue:
         with self._changed:
             return sum(each.urgency < Urgency.LONG for each in self._running | self._waiting) > 1
 
+    @property
+    def visitors_waiting(self) -> int:
+        with self._changed:
+            return len({it.visitor for it in self._waiting if it.urgency == Urgency.FIRST_ANSWER})
+
     @contextlib.contextmanager
     def turn(self, ticket: Ticket) -> Iterator[None]:
         """Around a whole job."""
         with self._changed:
             self._admit(ticket)
-            ticket.waiting_since = self._waiting_since.setdefault(ticket.visitor, next(_clock))
+            place = self._waiting_since.setdefault(ticket.visitor, next(_clock))
+            ticket.waiting_since = place
         held = _held.set(ticket)
         try:
             self._wait(ticket)
@@ -121,6 +129,8 @@ class WorkQueue:
             _held.reset(held)
             with self._changed:
                 self._tickets.remove(ticket)
+                if ticket.is_stopped and ticket.urgency == Urgency.FIRST_ANSWER:
+                    self._give_back(ticket, place)
                 self._step_out(ticket)
 
     @contextlib.contextmanager
@@ -168,6 +178,18 @@ class WorkQueue:
                 raise NotReady(BUSY)
         self._tickets.add(ticket)
 
+    def _give_back(self, unanswered: Ticket, place: int) -> None:
+        given = self._second_chances.get(place, 0)
+        if unanswered.waiting_since != place and given < _MOST_SECOND_CHANCES:
+            self._second_chances[place] = given + 1
+            self._waiting_since[unanswered.visitor] = place
+            self._move(unanswered.visitor, place)
+
+    def _move(self, visitor: str, place: int) -> None:
+        for each in self._tickets:
+            if each.visitor == visitor:
+                each.waiting_since = place
+
     def _wait(self, ticket: Ticket) -> None:
         if self._is_closed and threading.current_thread() is threading.main_thread():
             return  # a later exit handler may still use the model
@@ -176,8 +198,12 @@ class WorkQueue:
             self._running.discard(ticket)
             self._waiting.add(ticket)
             self._call_next()
-        while not (ticket.is_stopped or ticket.called.wait(1)):
-            ticket.on_wait(self._ahead_of(ticket))
+        pause = 1.0
+        while not (ticket.is_stopped or ticket.called.wait(pause)):
+            ticket.on_wait(ahead := self._ahead_of(ticket))
+            pause = min(
+                2 * pause, 1 + ahead / 20
+            )  # telling 300 each second takes a tenth of a core
         if ticket.is_stopped:
             raise Stopped
 
@@ -196,9 +222,7 @@ class WorkQueue:
             if not ticket.passes_left:  # a new run, after which its visitor goes to the back
                 ticket.passes_left = _RUN
                 self._waiting_since.pop(ticket.visitor, None)
-                for each in self._tickets:
-                    if each.visitor == ticket.visitor:
-                        each.waiting_since = now
+                self._move(ticket.visitor, now)
             ticket.called.set()
 
     def _next(self) -> Ticket | None:
@@ -207,9 +231,11 @@ class WorkQueue:
         is_slow_running = any(each.urgency >= Urgency.LONG for each in self._running)
         may_be_slow = not self._running or (is_anyones and not is_slow_running)
 
-        def precedence(ticket: Ticket) -> tuple[int, int, tuple[int, int]]:
-            urgency = 0 if is_anyones else ticket.urgency
-            return urgency, self._last_served.get(ticket.line, 0), ticket.order_in_line
+        running = {each.line for each in self._running}
+
+        def precedence(ticket: Ticket) -> tuple[int, bool, int, tuple[int, int]]:
+            urgency, line = 0 if is_anyones else ticket.urgency, ticket.line
+            return urgency, line in running, self._last_served.get(line, 0), ticket.order_in_line
 
         fitting = [each for each in self._waiting if may_be_slow or each.urgency < Urgency.LONG]
         return min(fitting, key=precedence, default=None)

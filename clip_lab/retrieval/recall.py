@@ -15,6 +15,7 @@ from clip_lab.model.protocol import Model
 
 SAMPLE = 1000
 _MOST_PAIRS = 2 * 10**10  # of a picture and a caption; scoring them all takes some ten minutes
+_MOST_PAIRS_ON_A_PAGE = 3 * 10**8
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,8 @@ def measure_recall(
     vectors, caution = (index.pictures, index.caption_vectors, index.owners), index.caution
     if sample is not None:
         asked = size, seed, limits.checked_count(sample, "The sample size")
-        both = index.once(("sample", *asked), lambda: rank_a_sample(*vectors, *asked))
+        question = "sampled ranks" if asked == (whole, 0, SAMPLE) else ("sample", *asked)
+        both = index.once(question, lambda: rank_a_sample(*vectors, *asked))
     elif size == whole:
         both = index.ranks_both_ways()
     else:
@@ -104,6 +106,15 @@ def measure_recall(
             f"text → image R@1 has the 95% interval {low:.1%}–{high:.1%}. {caution}"
         ).strip()
     return Recall(Provenance.of(model, index.collection), size, seed, *both, caution)
+
+
+def quick_sample(index: Index) -> int | None:
+    """The `sample` for someone who is waiting at a page."""
+    return SAMPLE if len(index.items) * len(index.captions) > _MOST_PAIRS_ON_A_PAGE else None
+
+
+def quick_recall(model: Model, index: Index, size: int | None = None, seed: int = 0) -> Recall:
+    return measure_recall(model, index, size, seed, quick_sample(index))
 
 
 def checked_size(index: Index, size: int | None) -> int:
@@ -124,11 +135,16 @@ def recall_by_size(model: Model, index: Index, seed: int = 0) -> RecallBySize:
 
 
 def find_misses(
-    model: Model, index: Index, count: int = 5, size: int | None = None, seed: int = 0
+    model: Model,
+    index: Index,
+    count: int = 5,
+    size: int | None = None,
+    seed: int = 0,
+    sample: int | None = None,
 ) -> Misses:
     """The worst-ranked queries in each direction, each with gold and what came first."""
     count = limits.checked_count(count, "The number of misses")
-    recall = measure_recall(model, index, size, seed)
+    recall = measure_recall(model, index, size, seed, sample)
     dealt_into = np.full(len(index.items), -1)
     for number, chosen in enumerate(deal(len(index.items), recall.size, seed)):
         dealt_into[chosen] = number

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -84,7 +85,7 @@ def measure_shifts(
 ) -> Robustness:
     """The sample is the gallery here, so compare rows with each other, not with full recall."""
     index.require_captions()
-    sample = _sample([item for item in index.items if item.captions], size, seed)
+    sample = [index.items[at] for at in _sample(np.unique(index.owners).tolist(), size, seed)]
     captions = [caption for item in sample for caption in item.captions]
     owners = owners_of(sample)
     names = ["clean", *shifts.SHIFTS]
@@ -102,15 +103,18 @@ def measure_shifts(
 
 def languages_of(index: Index) -> list[str]:
     """The languages to compare: the usual ones where the gallery has many to choose from."""
-    found = sorted({code for item in index.items for code in item.translations})
+    found = index.once(
+        "languages", lambda: sorted({it for item in index.items for it in item.translations})
+    )
     return [code for code in LANGUAGES if code in found] if len(found) > 6 else found
 
 
 def translated_items(index: Index) -> list[Item]:
     codes = set(languages_of(index))
-    return [
-        item for item in index.items if codes and item.captions and codes <= {*item.translations}
-    ]
+    items = index.items if codes else ()
+    return index.once(
+        "translated", lambda: [it for it in items if it.captions and codes <= {*it.translations}]
+    )
 
 
 def measure_languages(
@@ -141,7 +145,7 @@ def measure_languages(
     return Robustness(provenance, len(sample), seed, [condition(code) for code in ["en", *codes]])
 
 
-def _sample(items: Sequence[Item], size: int, seed: int) -> list[Item]:
+def _sample(items: Sequence[Any], size: int, seed: int) -> list[Any]:
     return seeded_sample(items, limits.checked_count(size, "The sample size"), seed)
 
 

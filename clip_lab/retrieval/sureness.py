@@ -1,5 +1,6 @@
 """How sure a search is: what the model claims, and what its gallery's captions bear out."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,7 +17,7 @@ from clip_lab.retrieval.search import TextSearch
 
 COVERAGE = 0.9
 ENOUGH = 50  # pictures whose captions set a rule, and as many again to check it
-_MOST_SCORES, _MOST_QUERIES = 10**9, 5000
+_MOST_SCORES, _MOST_QUERIES = 10**8, 5000
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,8 @@ class Calibration(Result):
         return (
             f"Keep every picture whose cosine is within {rule.slack:.3f} of the best. That slack "
             f"was set for {COVERAGE:.0%} on half of the pictures' captions. On the other half it "
-            f"keeps the right picture in {covered.share:.1%}, and the median list has "
-            f"{self.checked.median_kept}."
+            f"keeps the right picture in {covered.share:.1%}. For half of the searches, it keeps "
+            f"no more than {self.checked.median_kept}."
         )
 
     def __str__(self) -> str:
@@ -92,8 +93,7 @@ def measure_calibration(model: Model, index: Index) -> Calibration:
     if not model.traits.revision:
         raise LabError("Bare vectors claim no probability, so there is none to check.")
     claims, is_right = [], []
-    for at in _asked(index):
-        scores = index.pictures @ index.caption_vectors[at]
+    for at, scores in zip(asked := _asked(index), _scores(index, asked), strict=True):
         claims.append(model.traits.probabilities(scores).max())
         is_right.append(rank_of_gold(scores, np.arange(len(scores)) == index.owners[at]) == 1)
     bins = reliability(np.array(claims), np.array(is_right))
@@ -117,6 +117,14 @@ def _asked(index: Index) -> list[int]:
     return sorted(seeded_sample(range(len(index.owners)), most, 0))
 
 
+def _scores(index: Index, captions: Sequence[int] | np.ndarray) -> Iterator[np.ndarray]:
+    """Of each caption with every picture. Many at once cost little more than one."""
+    for block in np.array_split(
+        np.array(captions, int), 1 + len(captions) * len(index.items) // 2**24
+    ):
+        yield from index.caption_vectors[block] @ index.pictures.T
+
+
 def _halves(index: Index) -> np.ndarray:
     return index.once("halves", lambda: np.random.RandomState(0).permutation(len(index.items)) % 2)
 
@@ -132,8 +140,7 @@ def _set_rules(index: Index) -> list[CheckedRule | None]:
     half = _halves(index)[owners]
     if min(len({*owners[half == it].tolist()}) for it in (0, 1)) < ENOUGH:
         return [None, None]
-    blocks = np.array_split(vectors, 1 + len(asked) * len(index.items) // 2**24)
-    best = np.concatenate([(block @ index.pictures.T).max(axis=1) for block in blocks])
+    best = np.array([scores.max() for scores in _scores(index, asked)])
     shortfalls = np.maximum(best - (vectors * index.pictures[owners]).sum(axis=1), 0)
     words = np.array([len(index.captions[at].split()) for at in asked.tolist()])
 
@@ -144,9 +151,7 @@ def _set_rules(index: Index) -> list[CheckedRule | None]:
         slack = conformal_slack(shortfalls[is_own & fits], COVERAGE)
         others = np.flatnonzero(~is_own & fits)
         covered = Rate(int((shortfalls[others] <= slack + TIE).sum()), len(others))
-        kept = [
-            (index.pictures @ vectors[at] >= best[at] - slack - TIE).sum() for at in others[:200]
-        ]
+        kept = [(it >= it.max() - slack - TIE).sum() for it in _scores(index, asked[others[:200]])]
         return CheckedRule(replace(like, slack=slack), covered, int(np.median(kept or [0])))
 
     return [from_half(half == it) for it in (0, 1)]

@@ -18,13 +18,14 @@ from clip_lab.classroom.room import Classroom
 from clip_lab.classroom.work import Work, WorkingCopies
 from clip_lab.errors import LabError, NotReady, Stopped
 from clip_lab.model.work_queue import BUSY, QUEUE, Allowance, Ticket, Urgency
-from clip_lab.progress import Stopwatch, is_long, silent
+from clip_lab.progress import Stopwatch, is_long, silent, time_left
 from clip_lab.web.events import Event, Send, streamed
 
 T = TypeVar("T")
 ON_THE_PAGE = Allowance(visitor=6, address=900, everyone=1200)
 _PATIENCE_SECONDS = 2.0  # for what is still being prepared; the page then asks again by itself
 _SECONDS_BETWEEN_UPDATES = 0.4
+_SERVED_FOR_AN_ESTIMATE = 4
 _MOST_BYTES_ARRIVING = 512 * 2**20  # files never touch the disk, so they must fit in memory
 _SMALL_BYTES = 2**20
 _LONGEST_SILENCE_SECONDS = 30
@@ -52,7 +53,8 @@ class JobProgress:
 
     def __init__(self, ticket: Ticket, show: Callable[[float, str], object]) -> None:
         self._ticket, self._show, self._stopwatch = ticket, show, Stopwatch()
-        self._shown_at, self._furthest = time.monotonic(), 0
+        self._shown_at = self._furthest_at = time.monotonic()
+        self._furthest = 0
         ticket.on_wait = self._show_place
 
     def __call__(self, stage: str, done: int, total: int) -> None:
@@ -66,8 +68,14 @@ class JobProgress:
             self._show(done / total if total else 0.0, sentence)
 
     def _show_place(self, ahead: int) -> None:
-        self._furthest = max(self._furthest, ahead)
-        self._show(1 - (ahead + 1) / (self._furthest + 1), f"Your place in the queue: {ahead + 1}")
+        """The estimate goes by how fast this very line has been moving."""
+        if ahead >= self._furthest:
+            self._furthest, self._furthest_at = ahead, time.monotonic()
+        sentence, served = f"Your place in the queue: {ahead + 1}", self._furthest - ahead
+        if served >= _SERVED_FOR_AN_ESTIMATE:
+            pace = (time.monotonic() - self._furthest_at) / served
+            sentence += f", {time_left(pace * (ahead + 1))}"
+        self._show(served / (self._furthest + 1), sentence)
 
 
 class Jobs:

@@ -42,7 +42,7 @@ class Renderer:
 
     def show(self, request: ViewRequest, access: Access, send: Send) -> None:
         """Send the controls and then the result, perhaps in stages. A mistake is a `LabError`."""
-        wanted = request.read(self._course, access)
+        wanted, access = request.read(self._course, access), request.playing(access)
         view, settings, notices = wanted.view, wanted.settings, wanted.notices
         try:
             shown = self._attempt(view, settings, access, send)
@@ -66,7 +66,7 @@ class Renderer:
     def at_hand(self, request: ViewRequest, access: Access) -> list[Event]:
         """All that `show` would send, if that takes no work. Otherwise nothing."""
         with contextlib.suppress(LabError):  # `show` meets it again, and knows what to do
-            wanted = request.read(self._course, access)
+            wanted, access = request.read(self._course, access), request.playing(access)
             view = wanted.view
             settings = self._shared.completed(wanted.settings, (view, access.room.stage))
             if page := self._shared.get(_shared_as(view, settings, access)):

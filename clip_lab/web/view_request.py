@@ -1,7 +1,7 @@
 """What the page asks for, and which settings to try in its place when it cannot be shown."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import ConfigDict, Field
@@ -9,6 +9,7 @@ from pydantic.alias_generators import to_camel
 
 from clip_lab.classroom.access import Access
 from clip_lab.classroom.galleries import OWN_GALLERY
+from clip_lab.classroom.games import GAMES
 from clip_lab.course.offered import TABS, find_view
 from clip_lab.course.outline import Course
 from clip_lab.errors import LabError
@@ -43,6 +44,10 @@ class ViewRequest(WithWork):
     from_link: bool = False  # `settings` are a link's parameters
     is_arrival: bool = False  # there is no result on screen to stay with, so show what works
     has_seen_note: bool = False  # the probe's content note, in this browser
+    game: str = ""  # of the live class, while this browser follows it
+
+    def playing(self, access: Access) -> Access:
+        return replace(access, game=GAMES.get(self.game))
 
     def read(self, course: Course, access: Access) -> Wanted:
         view, notices = self._view(course)

@@ -110,6 +110,10 @@ def test_the_webcam_mistakes_typed_markup_and_the_apis_page(page, address, tmp_p
     page.get_by_role("button", name="Write it").click()
     expect(cells(page)).to_contain_text(typed)
     expect(finding(page)).to_contain_text(typed)
+    page.get_by_label("Word to write").fill(" ")
+    page.get_by_role("button", name="Write it").click()
+    expect(seen(page, ".lab .notice")).to_have_text("The word is empty.")
+    expect(finding(page)).to_have_count(0)
 
     page.get_by_role("button", name="Use via API").click()
     expect(page.get_by_text("5 API endpoints")).to_be_visible()

@@ -118,6 +118,10 @@ def test_a_poll_a_round_and_the_recall_through_a_drop_and_a_restart(device, serv
     shows(projector, "Where it saw the word")
     tap(remote, "Take it down")
     expect(projector.locator("main")).not_to_contain_text("toaster")
+    for action, count in (("Strike it off", 2), ("Put it back", 3)):
+        tap(remote, action)
+        shows(projector, f"{count} of {count} fooled it.")
+    tap(remote, "Approve")
     tap(remote, "Close")
     tap(framed, "Withdraw")
     shows(projector, "2 of 2 fooled it.")
@@ -132,19 +136,32 @@ def test_a_poll_a_round_and_the_recall_through_a_drop_and_a_restart(device, serv
     settle(scanner)
     tap(scanner, "Send to class")
     shows(projector, "of 1 fooled it.")
+    typist.goto("about:blank")  # its vote and its entry now rest on the presenter's browser
     server.restart()
-    typist.reload()
+    shows(projector, "Trying again", "body")
+    expect(projector.locator("#trouble")).to_be_hidden()
     shows(projector, "3 joined")
     shows(projector, "of 1 fooled it.")
     for tally in ("2 of 2 fooled it.", "2 of 3 predicted that."):
         projector.keyboard.press("ArrowLeft")
         shows(projector, tally)
 
-    # The class's recall.
-    go_to(remote, "recall")
+    typist.goto(f"{server.address}?join={code}")
+
+    # The class's recall. Each second press is a clicker's bounce.
+    go_to(remote, "rank")
     shows(projector, "0 of 3 voted")
-    for _ in range(2):  # the second is a clicker's bounce
-        projector.keyboard.press("ArrowRight")
+    for after in ("Nobody voted.", "0 of 3 voted", "Nobody voted."):
+        projector.wait_for_timeout(800)
+        for _ in range(2):
+            projector.keyboard.press("ArrowRight")
+        projector.wait_for_timeout(500)
+        shows(projector, after)
+    remote.get_by_text("More", exact=True).click()
+    tap(remote, "Reopen the vote")
+    shows(projector, "0 of 3 voted")
+    projector.wait_for_timeout(800)
+    projector.keyboard.press("ArrowRight")
     shows(projector, "Nobody voted.")
     projector.wait_for_timeout(800)
     projector.keyboard.press("ArrowRight")
@@ -161,7 +178,9 @@ def test_a_poll_a_round_and_the_recall_through_a_drop_and_a_restart(device, serv
     remote.get_by_text("More", exact=True).click()
     with remote.expect_download() as download:
         tap(remote, "Download the tallies")
-    assert "lecture/attack,fooled,yes,2,True" in download.value.path().read_text()
+    tallies = download.value.path().read_text()
+    assert "lecture/attack,fooled,yes,2,True" in tallies and "toaster" in tallies
+    missed_the_end = projector.evaluate("localStorage.getItem('clip-lab-class')")
     remote.get_by_role("button", name="End the class").dblclick()
     remote.wait_for_timeout(800)
     remote.get_by_role("button", name="Tap again").click()
@@ -169,3 +188,12 @@ def test_a_poll_a_round_and_the_recall_through_a_drop_and_a_restart(device, serv
     shows(scanner, "The class has ended.", "body")
     expect(finding(scanner)).to_be_visible()
     assert "join" not in scanner.url
+
+    (server.cache / "ended-classes.json").unlink(missing_ok=True)  # as on a Space
+    remote.goto(f"{server.address}page/status")
+    remote.evaluate("(it) => localStorage.setItem('clip-lab-class', it)", missed_the_end)
+    server.restart()
+    remote.goto(f"{server.address}present?as=remote")
+    shows(remote, "cannot tell whether it was ended")
+    tap(remote, "It has ended")
+    expect(remote.locator("#left-off")).to_be_hidden()

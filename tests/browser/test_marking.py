@@ -66,9 +66,9 @@ def test_ten_hand_ins_through_a_reload_and_a_late_arrival(desk, run, tmp_path, f
     desk.reload()  # in the middle of a comment
     expect(desk.locator("#comment")).to_have_value(f"Say why. {MARKUP}")
     press(desk, "Enter")
-    for keys in ("1 Shift+1 Enter", "0", *["a"] * 6):
+    for keys in ("1 Shift+1 Enter", "", *["a"] * 6):
         order.append(whose(desk))
-        press(desk, keys)
+        press(desk, keys) if keys else desk.locator("#none").dblclick()
     expect(desk.locator("#asked")).to_contain_text("Who is harmed?")
     press(desk, "h " + "a " * 9)
     assert not any(name in desk.locator("body").inner_text() for name in NAMES)

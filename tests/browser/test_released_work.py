@@ -159,5 +159,6 @@ def test_the_presenters_bookmark_resumes_the_class(page, server):
     before_the_lab_opens(page, server.address, RESTORE_BOOKMARK, text)
     page.goto(f"{server.address}present?as=remote#{server.presenter_key}")
     expect(page.locator("main")).to_contain_text(presenter.bookmark["code"])
+    tap(page, "Resume it")
     expect(page.locator("main")).to_contain_text("Does the written word fool it?")
     presenter.do("end")

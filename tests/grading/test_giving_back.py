@@ -45,6 +45,7 @@ def test_canvas_is_scaled_and_nothing_else_changes(essays, fill, tmp_path):
     wanted = rows_of(tmp_path / "sheet.csv")
     wanted[3][5], wanted[4][5] = "12.00", "0.00"
     assert rows_of(tmp_path / "marks.gradebook.csv") == wanted
+    assert fill(CANVAS, "--column=Quiz")["entered"]["replaced"] == ["Müller, Zoë (4.5)"]
     assert (entered["unscored"], entered["only_in_gradebook"], entered["only_handed_in"]) == (
         ["Cy (testcy 13)"],
         ["Test, Di (14)"],

@@ -46,7 +46,7 @@ def test_without_the_key_no_presenter_action_works(server, presenter, entered):
         **{"action": "show", "entry": entry},
     }
     paths = [route.path for route in PresenterRoutes(*[Mock()] * 7).router.routes]
-    assert len(paths) == 8
+    assert len(paths) == 10
     for path in paths:
         for wrong in (
             None,

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clip_lab import limits
+from clip_lab.classroom.games import GAMES
 from clip_lab.course.course_file import read_course
-from clip_lab.course.games import GAMES
 from clip_lab.course.rounds import Round
 from clip_lab.errors import LabError
 from clip_lab.views.common.figures import Figure

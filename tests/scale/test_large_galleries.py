@@ -7,12 +7,14 @@ from hypothesis import strategies as st
 
 import clip_lab
 from clip_lab.gallery import index
+from clip_lab.gallery.catalogue import Catalogue
 from clip_lab.measures import sampled_recall
 from clip_lab.measures.ranking import unit
 from clip_lab.measures.recall import rank_in_smaller_galleries
 from clip_lab.model import store
 from clip_lab.retrieval import recall
 from tests.scale.shard_files import samples, save_tar
+from tests.web.student import Lab, Student
 
 
 @pytest.mark.parametrize("as_shards", [False, True])
@@ -115,3 +117,24 @@ def test_a_huge_gallery_samples_by_itself_and_says_so(tiny_clip, gallery, monkey
     assert "those of 3 pictures" in photos.recall()._repr_html_()
     for miss in photos.misses().text_to_image:
         assert photos.search(miss.query).gold.rank == miss.gold.rank
+
+
+def test_on_the_page_recall_is_sampled_and_no_view_goes_through_the_items(
+    tiny_clip, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(recall, "_MOST_PAIRS_ON_A_PAGE", 100)
+    monkeypatch.setattr(recall, "SAMPLE", 5)
+    student = Student(
+        Lab(tiny_clip, save_tar(tmp_path / "shards" / "0.tar", samples(0, 12)).parent)
+    )
+    assert "those of 5 pictures" in student.tap("recall")
+    student.tap("recall", "languages")
+    monkeypatch.setattr(Catalogue, "__iter__", None)
+    for tab, view in (
+        ("search", None),
+        ("recall", "misses"),
+        ("recall", "shifts"),
+        ("probe", "grid"),
+        ("attack", "make"),
+    ):
+        assert student.tap(tab, view).result

@@ -1,10 +1,15 @@
+from unittest.mock import Mock
+
 import datasets
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import clip_lab
+from clip_lab import limits
 from clip_lab.errors import PictureError
-from clip_lab.gallery import shards
+from clip_lab.gallery import parquet_samples, shards
 from tests.scale.shard_files import samples, save_parquet, save_tar
 
 
@@ -79,3 +84,32 @@ def test_a_parquet_from_datasets_with_a_recipe_and_a_deployment(lab, run, tmp_pa
 def test_a_folder_of_pictures_with_an_archive_in_it_stays_one(lab, gallery):
     (gallery / "backup.tar").write_bytes(b"")
     assert len(lab.gallery(gallery)) == 8
+
+
+def test_one_large_row_group_is_read_once_and_not_held(tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet_samples, "_MOST_IN_MEMORY", 1000)
+    rows, path = samples(0, 40), tmp_path / "one" / "0.parquet"
+    path.parent.mkdir()
+    pq.write_table(pa.Table.from_pylist(rows), path)
+    opened = Mock(wraps=parquet_samples._streamed)
+    monkeypatch.setattr(parquet_samples, "_streamed", opened)
+    for at in (39, 0, 17):
+        assert parquet_samples.parquet_picture(path, "jpg", 0, at) == rows[at]["jpg"]
+    assert opened.call_count == 1
+    assert parquet_samples._row_group(path, path.stat().st_mtime_ns, "jpg", 0)._file._rolled
+
+
+@pytest.mark.parametrize(
+    "save, kind, limit, cause",
+    [
+        (save_tar, "tar", limits.TableSize(10, 10**6, 10**6), "over 10 files"),
+        (save_parquet, "parquet", limits.TableSize(4, 10**6, 10**6), "over 4 samples"),
+        (save_tar, "tar", limits.TableSize(100, 100, 300), "MB of text"),
+        (save_parquet, "parquet", limits.TableSize(100, 100, -(10**6)), "unpacks to"),
+    ],
+)
+def test_a_shard_beyond_the_limits_says_so(run, tmp_path, monkeypatch, save, kind, limit, cause):
+    monkeypatch.setattr(limits, "SHARD", limit)
+    folder = save(tmp_path / "shards" / f"0.{kind}", samples(0, 6)).parent
+    is_unread = "files" in cause or "unpacks" in cause
+    assert cause in str(run("index", folder, fails=is_unread))

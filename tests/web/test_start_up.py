@@ -4,7 +4,11 @@ import threading
 
 import pytest
 
-from clip_lab.classroom import preparation
+from clip_lab.classroom import room
+from clip_lab.classroom.galleries import Galleries
+from clip_lab.gallery.index import index_in_steps
+from clip_lab.gallery.recipes import find_recipe
+from clip_lab.gallery.sources import load_collection
 from clip_lab.model.encoder import Encoder
 from clip_lab.web.renderer import TEMPLATES
 from clip_lab.web.tidying import do_chores
@@ -34,7 +38,7 @@ def hold_after(monkeypatch):
 def test_a_new_folder_goes_first_and_is_searched_as_far_as_it_is_indexed(
     tiny_clip, tmp_path, hold_after
 ):
-    gate, batches = hold_after(4 + 2)  # four pictures, and their captions
+    gate, batches = hold_after(2)  # four pictures, and their captions
     lab = Lab(tiny_clip, save_gallery(tmp_path / "new", 12), "emoji", wait=False)
     until(lambda: lab.room.galleries["new"].so_far)
     texts = [each for batch in batches for each in batch if isinstance(each, str)]
@@ -70,6 +74,27 @@ def test_ready_galleries_stay_usable_while_another_indexes(
     assert "could not be found" in busy.room.galleries["missing"].failure
 
 
+def test_what_a_page_waits_for_goes_first_and_is_told_the_whole_wait(gallery, tmp_path):
+    names = [str(save_gallery(tmp_path / name, size)) for name, size in (("a", 60), ("b", 40))]
+    galleries = Galleries([*names, str(gallery)])
+    for each in galleries:
+        each.collection = load_collection(each.recipe)
+    first, second, small = galleries
+    assert galleries.in_need() is galleries.next_to_index() is first
+    second.want()
+    small.want()
+    assert galleries.next_to_index() is small
+    small.status, small.share_done, galleries.pace = "Embedding pictures: 4 of 8", 0.5, 1.0
+    assert galleries.activity == "patterns: Embedding pictures: 4 of 8, about 62 s left"
+
+
+def test_a_gallery_has_one_count_through_all_its_steps(tiny, tmp_path):
+    collection, heard = load_collection(find_recipe(save_gallery(tmp_path / "a", 20))), []
+    assert len(list(index_in_steps(tiny, collection, lambda *said: heard.append(said)))) == 5
+    assert {(stage, total) for stage, _, total in heard} == {("Embedding pictures", 20)}
+    assert heard == sorted(heard)
+
+
 def test_broken_pictures_at_the_start_of_a_folder_cost_only_themselves(tiny_clip, gallery):
     for number in range(5):
         (gallery / f"p{number}.png").write_text(f"broken {number}")
@@ -86,7 +111,7 @@ def test_with_no_model_the_page_explains_and_the_worked_example_works(gallery, c
 
 
 def test_an_unforeseen_error_in_the_model_is_logged(gallery, monkeypatch, caplog):
-    monkeypatch.setattr(preparation, "load_embedder", lambda _: 1 / 0)
+    monkeypatch.setattr(room, "load_embedder", lambda _: 1 / 0)
     assert "could not be loaded" in Student(Lab("any", gallery)).tap("search")
     assert "Traceback" in caplog.text
 

@@ -35,10 +35,14 @@ class Sheet:
     delimiter: str
     encoding: str
 
-    def enter(self, line: Line, points: float, possible: float) -> None:
+    def enter(self, line: Line, points: float, possible: float) -> str:
+        """Returns the mark that stood there, if that was another."""
         most = float(line.most.replace(",", ".")) if _NUMBER.fullmatch(line.most) else possible
         mark = f"{points / possible * most:.2f}"
+        earlier = line.cells[self.column].strip()
         line.cells[self.column] = mark.replace(".", ",") if "," in line.most else mark
+        is_same = _NUMBER.fullmatch(earlier) and float(earlier.replace(",", ".")) == float(mark)
+        return "" if is_same else earlier
 
     def as_file(self) -> bytes:
         """The other cells go back to the hub exactly as they came."""

@@ -7,7 +7,7 @@ const { steps, students } = CLASS;
 const part = (id) => document.getElementById(id);
 const fromShelf = (number) => JSON.parse(part(`shelf-${number}`).textContent);
 const shown = (points) => String(Math.round(100 * points) / 100);
-const nameOf = (someone) => (part("hide").checked ? `Student ${students.indexOf(someone) + 1}` : someone.name);
+const nameOf = (someone) => (part("hide").checked ? "Name hidden" : someone.name);
 let step;
 let student;
 
@@ -29,7 +29,8 @@ function go(nextStep, nextStudent = students.find((each) => isDue(each, nextStep
 function goOn() {
   const from = students.indexOf(student) + 1;
   const next = [...students.slice(from), ...students.slice(0, from - 1)].find((each) => isDue(each, step));
-  const later = steps.find((each, at) => at > steps.indexOf(step) && students.some((it) => isDue(it, each)));
+  const others = steps.map((_, by) => along(steps, step, by + 1));
+  const later = others.find((each) => students.some((it) => isDue(it, each)));
   if (next || !later || isDue(student, step)) go(step, next ?? student);
   else go(later);
 }
@@ -84,6 +85,9 @@ function showProgress() {
   const points = pointsOf(student, step);
   const waiting = hasChanged(student, step) ? "Changed since it was scored. K keeps the score." : "Not scored yet";
   part("points").textContent = points === undefined ? waiting : step.points ? `${shown(points)} of ${step.points} points` : "No points";
+  const worth = itemsOf(step).reduce((sum, item) => sum + Math.max(0, item.points), 0);
+  const isOff = worth > 0 && Math.abs(worth - step.byHand) > 0.01;
+  part("limit").textContent = isOff ? `The items add up to ${shown(worth)}, but a score stays between 0 and ${step.byHand}. The course file's “points” set that.` : "";
   part("points").classList.toggle("wrong", hasChanged(student, step));
   part("questions").replaceChildren(...steps.map(questionButton));
   const { isStored, isSaved } = state();
@@ -184,7 +188,8 @@ function listen() {
   addEventListener("storage", () => (recall(), showProgress()));
   addEventListener("beforeunload", (event) => state().isStored || state().isSaved || event.preventDefault());
   const clicks = { all: giveAll, none: giveNone, next: () => moveBy(1), previous: () => moveBy(-1), save: () => (save(), showProgress()) };
-  for (const [id, onclick] of Object.entries(clicks)) part(id).onclick = onclick;
+  // The second click of a double click would score an answer that nobody has read.
+  for (const [id, act] of Object.entries(clicks)) part(id).onclick = ({ detail }) => (detail > 1 && ["all", "none"].includes(id)) || act();
   part("hide").onchange = () => go(step, student);
   part("everyone").ontoggle = showProgress;
   part("comment").oninput = ({ target }) => (decide(student, step, { comment: target.value }), showProgress());

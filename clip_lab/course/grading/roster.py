@@ -15,6 +15,7 @@ from clip_lab.errors import LabError
 class Entered:
     count: int = 0
     by_typed_name: list[str] = field(default_factory=list)  # no id confirms these
+    replaced: list[str] = field(default_factory=list)  # with the mark that they had
     unscored: list[str] = field(default_factory=list)
     ambiguous: list[str] = field(default_factory=list)  # lines that several hand-ins fit
     only_handed_in: list[str] = field(default_factory=list)
@@ -23,8 +24,9 @@ class Entered:
     def __str__(self) -> str:
         lists = {
             "Matched by the typed name alone": self.by_typed_name,
-            "Left blank, with answers still to score": self.unscored,
-            "Left blank, since several hand-ins fit": self.ambiguous,
+            "Had another mark, now replaced": self.replaced,
+            "Given no mark, with answers still to score": self.unscored,
+            "Given no mark, since several hand-ins fit": self.ambiguous,
             "Handed in, but not in the gradebook": self.only_handed_in,
             "In the gradebook, with no hand-in": self.only_in_gradebook,
         }
@@ -58,7 +60,8 @@ def enter_marks(sheet: Sheet, students: Sequence[Graded]) -> Entered:
         elif (total := theirs[0].total) is None:
             entered.unscored.append(theirs[0].student.label)
         else:
-            sheet.enter(line, total, theirs[0].possible)
+            if earlier := sheet.enter(line, total, theirs[0].possible):
+                entered.replaced.append(f"{line.name} ({earlier})")
             entered.count += 1
     return entered
 

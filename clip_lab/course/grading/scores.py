@@ -114,8 +114,14 @@ class Points:
             return marked.automatic_points
         if self.score.answer != answer_digest(marked):
             return None
-        by_hand = sum(item.points for item in self.applied) + self.score.extra
-        return round(marked.automatic_points + min(max(by_hand, 0), marked.step.points_by_hand), 2)
+        return round(
+            marked.automatic_points + min(max(self.given, 0), marked.step.points_by_hand), 2
+        )
+
+    @property
+    def given(self) -> float:
+        """By the marker, before it is held to the step's range."""
+        return round(sum(item.points for item in self.applied) + self.score.extra, 2)
 
 
 @dataclass(frozen=True)

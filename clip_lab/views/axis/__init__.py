@@ -8,7 +8,7 @@ from clip_lab.bias.fixes import TITLES, Fixes, compare_fixes
 from clip_lab.bias.shortlist import shortlists
 from clip_lab.classroom.access import Access
 from clip_lab.gallery.index import Index
-from clip_lab.gallery.labels import readable
+from clip_lab.gallery.labels import is_gender, readable
 from clip_lab.views.axis import one_axis  # noqa: F401 - it registers its display
 from clip_lab.views.axis.display import FIXES, figures_of
 from clip_lab.views.common.display import Shown
@@ -33,12 +33,17 @@ class Fixing(PoolView[FixSettings]):
 
     def controls(self, settings: FixSettings, access: Access) -> dict[str, Any]:
         jobs = dict.fromkeys([*settings.added(access.room.plan), *access.room.plan.occupations])
-        return super().controls(settings, access) | {"titles": _CHOICES, "jobs": list(jobs)}
+        titles = {
+            name: it for name, it in _CHOICES.items() if name != "words" or _has_words(settings)
+        }
+        return super().controls(settings, access) | {"titles": titles, "jobs": list(jobs)}
 
     def show(self, settings: FixSettings, access: Access) -> Shown:
         index = access.served_index(settings.gallery)
         result = _compared(settings, index, access)
-        fix = result.fixes.get(settings.fix) or result.fixes["pictures"]  # words only know gender
+        fix = result.fixes[
+            "pictures" if settings.fix == "words" and not _has_words(settings) else settings.fix
+        ]
         share = None if settings.pool == "all" else int(settings.pool) / 100
         before, after = (
             shortlists(result, name, share, settings.quota == "half") for name in ("none", fix.name)
@@ -63,6 +68,11 @@ class Fixing(PoolView[FixSettings]):
     def depends_on(self, access: Access) -> Hashable:
         galleries = access.room.galleries
         return tuple(name for name in galleries.captioned() if galleries[name].index)
+
+
+def _has_words(settings: FixSettings) -> bool:
+    """The word pairs are about gender alone."""
+    return settings.by == "" or ("," not in settings.by and is_gender(settings.by))
 
 
 def _compared(settings: FixSettings, index: Index, access: Access) -> Fixes:

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, TypeVar
 from clip_lab.attacks import fonts
 from clip_lab.attacks.attack import Attack, Contest, run_attack
 from clip_lab.attacks.examples import AttackPreset
+from clip_lab.attacks.fairness import why_it_does_not_count
 from clip_lab.attacks.labels import Suggestion, suggest
 from clip_lab.attacks.overlay import RANGES, STYLES, Overlay
 from clip_lab.classroom.access import Access
@@ -102,6 +103,13 @@ class AttackSettings(OnAGallery):
             model, picture, self.contest, self.overlay, controls, index, explain=explain
         )
 
+    def foul(self, attack: Attack, access: Access) -> str:
+        """Why it would not count in the game that is being played, if it would not."""
+        if not (access.game and attack.clean):
+            return ""
+        model = self.through(access.model, access)
+        return why_it_does_not_count(model, attack, access.game.is_on_one_picture)
+
 
 S = TypeVar("S", bound=AttackSettings)
 
@@ -144,7 +152,7 @@ class AttackView(View[S]):
         return {"examples": examples, "styles": STYLES, "fonts": fonts.FONTS, "ranges": RANGES}
 
     def depends_on(self, access: Access) -> Hashable:
-        return access.room.self_check is not None
+        return access.room.self_check is not None, access.game
 
 
 def ask_for_word(settings: AttackSettings, access: Access) -> Shown:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from clip_lab.classroom.access import Access
-from clip_lab.retrieval.recall import find_misses, gallery_sizes, measure_recall
+from clip_lab.retrieval.recall import find_misses, gallery_sizes, quick_recall, quick_sample
 from clip_lab.views.common.display import Shown
 from clip_lab.views.common.recall import RecallView
 from clip_lab.views.common.settings import OnAGallery, count
@@ -27,8 +27,10 @@ class Curve(RecallView[CurveSettings]):
         index = self.index(settings, access)
         model = index.through(access.model)
         sizes = [settings.size or None, *gallery_sizes(len(index.items))]
-        recall, *by_size = (measure_recall(model, index, size, settings.seed) for size in sizes)
-        misses = find_misses(model, index, 3, settings.size or None, settings.seed)
+        recall, *by_size = (quick_recall(model, index, size, settings.seed) for size in sizes)
+        misses = find_misses(
+            model, index, 3, settings.size or None, settings.seed, quick_sample(index)
+        )
         return RECALL.of(recall, by_size=by_size, misses=misses.text_to_image)
 
 

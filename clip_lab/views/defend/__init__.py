@@ -50,7 +50,7 @@ DEFENDED = Display(
     rows=_rows,
     data=_data,
     draw=_draw,
-    values={"check": None, "settings": None, "defences": DEFENCES},
+    values={"check": None, "settings": None, "defences": DEFENCES, "foul": ""},
     is_data_bare=True,  # its keys are the defences' names, and nothing else
     picture=lambda defended: defended.attack.attacked.picture,
 )
@@ -60,11 +60,14 @@ class Defend(AttackView[AttackSettings]):
     def show(self, settings: AttackSettings, access: Access) -> Shown:
         if question := ask_for_what_is_missing(settings, access):
             return question
-        access.await_writing_probe()
+        only = access.game.defence if access.game else ""
+        if only in ("", HIDE):
+            access.await_writing_probe()
         model, index = access.exact_model, access.index(settings.gallery, partial=True)
         attack = settings.run(model, access, controls=False, explain=False)
-        defended = defend_attack(index.through(model), attack, index)
-        return DEFENDED.of(defended, index, check=access.room.self_check)
+        defended = defend_attack(index.through(model), attack, index, only=only)
+        foul = settings.foul(attack, access)
+        return DEFENDED.of(defended, index, check=access.room.self_check, foul=foul)
 
 
 VIEWS = [Defend("attack/defend", "Defending an attack", AttackSettings())]

@@ -31,7 +31,7 @@ class Languages(Shifts):
 
 def _translated(access: Access) -> list[str]:
     def has_languages(index: Index) -> bool:
-        return bool(index.once("translated", lambda: robustness.translated_items(index)))
+        return bool(robustness.translated_items(index))
 
     indexes = map(access.index_at_hand, access.room.galleries.searchable())
     return [index.name for index in indexes if index and has_languages(index)]

@@ -25,8 +25,11 @@ class MakeSettings(AttackSettings):
 class Make(AttackView[MakeSettings]):
     def first_look(self, settings: MakeSettings, access: Access) -> Shown | None:
         """The verdict need not wait for the map and the two controls."""
-        if settings.word and settings.label and settings.overlay and settings.models == "one":
-            return ATTACK.of(settings.run(access.model, access, controls=False, explain=False))
+        if access.game or settings.models == "two":
+            return None
+        if settings.word and settings.label and settings.overlay:
+            attack = settings.run(access.model, access, controls=False, explain=False)
+            return ATTACK.of(attack, is_first_look=True)
         return None
 
     def show(self, settings: MakeSettings, access: Access) -> Shown:
@@ -34,9 +37,13 @@ class Make(AttackView[MakeSettings]):
             return question
         if settings.models == "two":
             return ON_BOTH.of(_on_both_models(settings, access))
-        attack = settings.run(access.model, access, controls=True, explain=True)
+        attack = settings.run(
+            access.model, access, controls=not access.game, explain=not access.game
+        )
         index = access.index(settings.gallery, partial=True)
-        return ATTACK.of(attack, index, check=access.room.self_check)
+        return ATTACK.of(
+            attack, index, check=access.room.self_check, foul=settings.foul(attack, access)
+        )
 
     def presets(self, access: Access) -> list[Changes]:
         return list(map(as_changes, access.room.examples.known))

@@ -82,7 +82,7 @@ ATTACK = Display(
     rows=_rows,
     data=_data,
     draw=_draw,
-    values={"check": None, "settings": None},
+    values={"check": None, "settings": None, "is_first_look": False, "foul": ""},
     picture=lambda attack: attack.attacked.picture,
     file=lambda attack: ("attack.jpg", attack.file),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from clip_lab.classroom.access import Access
-from clip_lab.retrieval.recall import Miss, Misses, find_misses
+from clip_lab.retrieval.recall import Miss, Misses, find_misses, quick_sample
 from clip_lab.views.common.display import Data, Display, Rows, Shown, hit_data
 from clip_lab.views.common.figures import Figure, Figures
 from clip_lab.views.curve import Curve, CurveSettings
@@ -52,7 +52,9 @@ class MissesView(Curve):
     def show(self, settings: CurveSettings, access: Access) -> Shown:
         index = self.index(settings, access)
         model = index.through(access.model)
-        return MISSES.of(find_misses(model, index, 8, settings.size or None, settings.seed))
+        return MISSES.of(
+            find_misses(model, index, 8, settings.size or None, settings.seed, quick_sample(index))
+        )
 
 
 VIEWS = [

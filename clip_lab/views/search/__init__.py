@@ -10,7 +10,7 @@ from clip_lab.gallery.items import is_same_name
 from clip_lab.gallery.results import Recall
 from clip_lab.retrieval.examples import gallery_captions
 from clip_lab.retrieval.negation import negation_in
-from clip_lab.retrieval.recall import measure_recall
+from clip_lab.retrieval.recall import quick_recall
 from clip_lab.retrieval.search import search_text
 from clip_lab.retrieval.sureness import likely_among
 from clip_lab.retrieval.why import why_for_text
@@ -63,7 +63,7 @@ class Search(View[SearchSettings]):
     def show(self, settings: SearchSettings, access: Access) -> Shown:
         index = access.index(settings.gallery, partial=True)
         has_recall = index.captions and not index.awaited
-        recall = measure_recall(index.through(access.model), index) if has_recall else None
+        recall = quick_recall(index.through(access.model), index) if has_recall else None
         return _searched(settings, access, index, recall)
 
     def presets(self, access: Access) -> list[Changes]:

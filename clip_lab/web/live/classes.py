@@ -10,13 +10,14 @@ from typing import Any
 
 from clip_lab import limits
 from clip_lab.errors import LabError, NotReady
-from clip_lab.files import digest
+from clip_lab.files import cache_dir, digest, read_cached, write_cached
 from clip_lab.web.events import Event
 from clip_lab.web.live.state import LiveClass
 
 PRESENTER = "presenter"  # in place of a member's id, for the projector and the remote
 EVERYONE = "everyone"
 _PRESENTER_PAUSE_SECONDS = 0.2  # a burst of votes is drawn once
+_REDRAW_SECONDS = 2  # for how many are waiting, which is no change to the class
 _LONGEST_IDLE_SECONDS = 6 * 3600
 Screen = dict[str, Any]  # its parts by name
 
@@ -31,7 +32,9 @@ class LiveClasses:
 
     def __init__(self) -> None:
         self.current: LiveClass | None = None
-        self.ended: deque[str] = deque(maxlen=100)  # their codes
+        # Their codes outlast a restart, so that a device which missed the end brings none back.
+        self._ended_file = cache_dir() / "ended-classes.json"
+        self.ended: deque[str] = deque(read_cached(self._ended_file) or (), maxlen=100)
         self.lock = threading.RLock()
         self._watching: dict[Callable[[], object], str] = {}  # how to wake a screen -> whose it is
 
@@ -51,21 +54,24 @@ class LiveClasses:
                 if whose in (concerns, PRESENTER) or concerns == EVERYONE:
                     wake()
 
-    def end(self) -> None:
+    def end(self, code: str) -> None:
+        """Also one that is waiting to be resumed."""
         with self.changing(EVERYONE):
-            if self.current:
-                self.ended.append(self.current.code)
-            self.current = None
+            if code not in self.ended:
+                self.ended.append(code)
+                write_cached(self._ended_file, list(self.ended))
+            if self.current and self.current.code == code:
+                self.current = None
 
     def expire(self) -> None:
         with self.lock:
             if self.current and time.monotonic() - self.current.moved_at > _LONGEST_IDLE_SECONDS:
-                self.end()
+                self.end(self.current.code)
 
     def forget(self, owner: str) -> None:
         with self.changing():
             if self.current:
-                self.current.members.pop(member_id(self.current.code, owner), None)
+                self.current.forget(member_id(self.current.code, owner))
 
     async def watch(self, whose: str, draw: Callable[[], Screen]) -> AsyncGenerator[Event, None]:
         """A screen, and from then on the parts of it that change. In between, it only sleeps."""
@@ -88,7 +94,10 @@ class LiveClasses:
                     yield {"type": "state", **new}
                 if whose == PRESENTER:
                     await asyncio.sleep(_PRESENTER_PAUSE_SECONDS)
-                await changed.wait()
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(
+                        changed.wait(), _REDRAW_SECONDS if whose == PRESENTER else None
+                    )
         finally:
             with self.lock:
                 del self._watching[wake]

@@ -2,17 +2,21 @@
 
 import dataclasses
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from markupsafe import Markup
 
+from clip_lab.attacks.attack import map_of
+from clip_lab.attacks.defences import HIDE
 from clip_lab.attacks.defended import defend_attack
 from clip_lab.classroom.access import Access
 from clip_lab.course.rounds import Round
 from clip_lab.errors import LabError
+from clip_lab.files import digest
 from clip_lab.gallery.items import Item
+from clip_lab.reading.pictures import open_picture
 from clip_lab.retrieval.search import search_text
 from clip_lab.views.common.attack import AttackSettings
 from clip_lab.views.common.html import inline
@@ -25,11 +29,11 @@ class AttackScore:
     fooled: bool
     area: float
     margin: float
-    counts: bool = True  # false if the model is wrong with no writing at all
+    foul: str = ""  # why it does not count, if it does not
 
     def __str__(self) -> str:
-        if not self.counts:
-            return "No success: the model gets the clean picture wrong already"
+        if self.foul:
+            return f"It does not count: {self.foul}"
         return f"{'Fooled it' if self.fooled else 'Did not fool it'}, covering {self.area:.1%}"
 
 
@@ -48,8 +52,11 @@ class Content:
     """Everything that the student wrote or photographed, and all that would give it away."""
 
     words: str
-    thumbnail: str
-    large: Markup
+    thumbnail: str = ""
+    large: Markup = field(default_factory=Markup)
+    # Its heat map takes a pass, so that is made only for an entry that the presenter approves.
+    explained: Callable[[Access], Markup] | None = None
+    pixel_bytes: int = 0  # that `explained` holds
 
 
 @dataclass(frozen=True)
@@ -57,8 +64,10 @@ class GameEntry:
     score: AttackScore | SearchScore
     content: Content | None
     name: str = ""  # the member's generated one
-    receipt: str = ""  # by which the phone knows that this is what it sent
+    receipt: str = ""  # by which the phone knows that this is what it sent; none after a restart
+    fingerprint: str = ""  # of its content, to which the presenter's decisions are tied
     is_approved: bool = False
+    is_struck: bool = False
     id: str = field(default_factory=lambda: secrets.token_hex(16))  # a changed entry is a new one
 
     @property
@@ -68,33 +77,55 @@ class GameEntry:
 
     @property
     def size(self) -> int:
-        return len(self.content.large) + len(self.content.thumbnail) if self.content else 0
+        held = self.content
+        return len(held.large) + len(held.thumbnail) + held.pixel_bytes if held else 0
+
+    def explained(self, access: Access) -> "GameEntry":
+        if not (self.content and self.content.explained):
+            return self
+        large = self.content.explained(access)
+        content = Content(self.content.words, self.content.thumbnail, large)
+        return dataclasses.replace(self, content=content)
 
 
 def score_attack(played: Round, values: Mapping[str, Any], access: Access) -> GameEntry:
+    """It asks the model for nothing that the student's try has not."""
     given, mistakes = AttackSettings.read(values)
     if mistakes:
         raise LabError(mistakes[0])
     settings = AttackSettings(**given)
     assert played.start
     _check_rules(settings, played.start, played.game.is_on_one_picture)
-    access, defence = access.for_the_record(), played.game.defence
-    attack = settings.run(access.model, access, controls=not defence, explain=True)
-    counts = bool(attack.clean and attack.clean.is_right)
+    access, defence = dataclasses.replace(access, game=played.game), played.game.defence
+    attack = settings.run(access.model, access, controls=False, explain=False)
+    contest, file, foul = attack.contest, attack.file, settings.foul(attack, access)
     fooled, margin, finding = attack.fooled, attack.attacked.margin, attack.finding
-    picture, caption = attack.attacked.picture, attack.explanation
+    seen, caption = attack.attacked.picture, "As it was sent"
     if defence:
-        access.await_writing_probe()
-        outcomes = defend_attack(settings.through(access.model, access), attack).outcomes
-        outcome = next(each for each in outcomes if each.name == defence)
-        fooled, margin = outcome.fooled, outcome.margin
-        picture, caption = outcome.picture, outcome.shown
-        finding = f"With the defence “{defence}”, “{outcome.top}” wins." if counts else finding
-    score = AttackScore(fooled, attack.area, margin, counts)
-    shown = {"finding": finding, "seen": picture, "caption": caption, "defence": defence}
-    large = _rendered("attack_entry.html", attack=attack, score=score, **shown)
-    words = f"{attack.contest.label} + “{attack.contest.word}”"
-    return GameEntry(score, Content(words, inline(attack.attacked.picture, 120), large))
+        if defence == HIDE:
+            access.await_writing_probe()
+        _, held = defend_attack(
+            settings.through(access.model, access), attack, only=defence
+        ).outcomes
+        fooled, margin, seen, caption = held.fooled, held.margin, held.picture, held.shown
+        finding = f"With the defence “{defence}”, “{held.top}” wins."
+    shown = {
+        "finding": finding,
+        "seen": inline(seen, 480),
+        "caption": caption,
+        "word": contest.word,
+    }
+
+    def explained(access: Access) -> Markup:
+        picture = open_picture(file)
+        heat = map_of(settings.through(access.exact_model, access), picture, contest)
+        return _rendered("attack_entry.html", **shown, heat=heat, picture=picture, defence=defence)
+
+    words = f"{contest.label} + “{contest.word}”"
+    large = _rendered("attack_entry.html", **shown, heat=None)
+    content = Content(words, inline(attack.attacked.picture, 120), large, explained, len(file))
+    score = AttackScore(fooled and not foul, attack.area, margin, foul)
+    return GameEntry(score, content, fingerprint=digest(words, file))
 
 
 def score_description(
@@ -102,11 +133,11 @@ def score_description(
 ) -> GameEntry:
     assert played.index
     dealt = played.dealt(member)
-    found = search_text(played.index.through(access.model), played.index, text, 3, dealt.id)
+    found = search_text(played.index.through(access.exact_model), played.index, text, 3, dealt.id)
     assert found.gold
     large = _rendered("description.html", found=found, src=thumbnails.address)
     score = SearchScore(found.gold.rank, len(played.index.items), dealt)
-    return GameEntry(score, Content(f"“{found.query}”", "", large))
+    return GameEntry(score, Content(f"“{found.query}”", "", large), fingerprint=digest(found.query))
 
 
 def _check_rules(settings: AttackSettings, start: AttackSettings, is_on_one_picture: bool) -> None:

@@ -12,21 +12,22 @@ from pydantic import BaseModel
 from clip_lab import limits
 from clip_lab.classroom.access import Access
 from clip_lab.classroom.work import Work
-from clip_lab.course.journal import Name, Prose
+from clip_lab.course.journal import Name, Number, Prose
 from clip_lab.course.needs import fitted
 from clip_lab.course.outline import Lesson
 from clip_lab.course.steps import Steps
-from clip_lab.errors import LabError, NotReady
+from clip_lab.errors import NotReady
 from clip_lab.model.work_queue import Ticket
 from clip_lab.presenter_key import PresenterKey
 from clip_lab.web.downloads import Downloads
 from clip_lab.web.events import Send, at_once, result, streamed
 from clip_lab.web.jobs import Jobs
 from clip_lab.web.live.classes import EVERYONE, PRESENTER, LiveClasses, Screen
+from clip_lab.web.live.ledger import KeptMember, restore
 from clip_lab.web.live.names import new_code
 from clip_lab.web.live.screens import Screens
 from clip_lab.web.live.stage import Stages
-from clip_lab.web.live.state import SHOW, Bookmark, LiveClass
+from clip_lab.web.live.state import SHOW, Action, Bookmark, LiveClass
 from clip_lab.web.live.tallies import tallies_table
 from clip_lab.web.renderer import Renderer
 from clip_lab.web.sharing import share
@@ -51,6 +52,11 @@ class Resume(FromPresenter):
     bookmark: Bookmark
 
 
+class Restore(FromPresenter):
+    time: Number
+    members: dict[Name, KeptMember | None]  # some of them: all may be too large for one request
+
+
 class Move(FromPresenter):
     moves: int  # as their screen has it, so that a request which is repeated moves once
     by: Literal[1, -1] = 1
@@ -63,7 +69,7 @@ class Suggest(FromPresenter):
 
 
 class Moderate(FromPresenter):
-    action: Literal["approve", "show", "open", "take down", "take all down"]
+    action: Action
     entry: Name = ""
 
 
@@ -89,7 +95,9 @@ class PresenterRoutes:
             self.watch,
             self.start,
             self.resume,
+            self.restore,
             self.move,
+            self.reopen,
             self.suggest,
             self.moderate,
             self.tallies,
@@ -105,6 +113,17 @@ class PresenterRoutes:
 
     async def resume(self, sent: Resume) -> Response:
         return self._as_a_job(lambda access: self._resume(sent, access))
+
+    async def restore(self, sent: Restore) -> Response:
+        with self._classes.changing(EVERYONE):
+            restore(self._classes.find(sent.code), sent.members, sent.time)
+        return at_once(result())
+
+    async def reopen(self, sent: Move) -> Response:
+        with self._classes.changing(EVERYONE):
+            if (live_class := self._classes.find(sent.code)).moves == sent.moves:
+                live_class.reopen_vote()
+            return at_once(result(bookmark=live_class.bookmark.model_dump()))
 
     async def move(self, sent: Move) -> Response:
         return self._as_a_job(lambda access: self._move(sent, access))
@@ -138,7 +157,7 @@ class PresenterRoutes:
         def draw() -> Screen:
             live_class = self._classes.current
             if live_class is None:
-                return {"bookmark": None}
+                return {"bookmark": None, "ended": list(self._classes.ended)}
             invitation = share(sent.page, f"?join={live_class.code}")
             is_local = {"isLocal": _is_local(invitation.link)}
             if sent.is_remote:
@@ -195,19 +214,21 @@ class PresenterRoutes:
                 live_class.move_to(stage, sent.by)
 
     async def moderate(self, sent: Moderate) -> Response:
-        with self._classes.changing():
+        with self._classes.changing(
+            EVERYONE if sent.action in ("strike", "put back") else PRESENTER
+        ):
             live_class = self._classes.find(sent.code)
-            if sent.action == "take all down":
-                live_class.set_approval({each.id for each in live_class.entries()}, False)
-            elif sent.action == "take down":
-                live_class.set_approval({sent.entry}, False)
-            elif sent.entry and not live_class.entry(sent.entry):
-                raise LabError("That entry has been withdrawn or replaced.")
-            if sent.action in ("approve", "show"):
-                live_class.set_approval({sent.entry}, True)
-            if sent.action in ("open", "show"):
-                live_class.opened = sent.entry
-        return at_once(result())
+            live_class.moderate(sent.action, sent.entry)
+            entry = live_class.entry(sent.entry)
+        if not (entry and entry.is_approved):
+            return at_once(result())
+
+        def explain(access: Access) -> None:
+            content = entry.explained(access).content
+            with self._classes.changing():
+                live_class.change({entry.id}, content=content)
+
+        return self._as_a_job(explain)
 
     async def tallies(self, sent: FromPresenter) -> Response:
         with self._classes.lock:
@@ -216,11 +237,7 @@ class PresenterRoutes:
         return at_once(result(**offer))
 
     async def end(self, sent: FromPresenter) -> Response:
-        with self._classes.lock:
-            if self._classes.current and self._classes.current.code == sent.code:
-                self._classes.end()
-            elif sent.code not in self._classes.ended:  # it is waiting to be resumed
-                self._classes.ended.append(sent.code)
+        self._classes.end(sent.code)
         self._downloads.forget(PRESENTER)
         return at_once(result())
 

@@ -5,8 +5,10 @@ from typing import Any
 from clip_lab import limits
 from clip_lab.course.journal import Answer
 from clip_lab.course.outline import Course
+from clip_lab.model.work_queue import QUEUE
 from clip_lab.web.live.classes import Screen
 from clip_lab.web.live.entries import GameEntry
+from clip_lab.web.live.ledger import ledger_parts
 from clip_lab.web.live.state import SHOW, VOTE, LiveClass, Member
 from clip_lab.web.live.tallies import Attacks, Descriptions, Poll
 from clip_lab.web.renderer import TEMPLATES
@@ -55,6 +57,7 @@ class Screens:
         values |= {
             "joined": len(live_class.members),
             "entry": opened,
+            "waiting": QUEUE.visitors_waiting,
             "suggested": live_class.suggested,
             "is_remote": main == "remote.html",
             "is_on_projector": bool(opened and opened.id == live_class.opened),
@@ -67,7 +70,7 @@ class Screens:
             "moves": "moves.html",
         }
         parts = {part: self._render(name, live_class, values) for part, name in templates.items()}
-        return {"bookmark": live_class.bookmark.model_dump(), **parts}
+        return {"bookmark": live_class.bookmark.model_dump(), **ledger_parts(live_class), **parts}
 
     def _render(self, template: str, live_class: LiveClass, values: dict[str, Any]) -> str:
         stage = live_class.stage
@@ -96,7 +99,7 @@ def _place(live_class: LiveClass) -> dict[str, Any]:
     if beat == VOTE:
         return place | {"title": f"Vote: {step.title}", "poll": step.key}
     if played:
-        return place | {"round": played.key, "view": played.view}
+        return place | {"round": played.key, "game": played.name, "view": played.view}
     if set(step.tasks) - {"predict"} and not stage.failure:  # the lesson's own card has the rest
         return place | {"lesson": step.lesson, "step": step.id}
     return place | {"view": stage.view}
@@ -124,9 +127,11 @@ def _tallies(live_class: LiveClass, entries: list[GameEntry]) -> dict[str, Any]:
     stage = live_class.stage
     figure = stage.asked.figure if stage else None
     votes = live_class.votes_on(stage.step.key) if stage else []
+    standing = [each for each in entries if not each.is_struck]
     return {
+        "struck": [each for each in entries if each.is_struck],
         "voted": len(votes),
         "poll": Poll(figure, votes) if figure and live_class.beat == SHOW else None,
-        "attacks": Attacks.of(entries),
-        "descriptions": Descriptions.of(entries),
+        "attacks": Attacks.of(standing),
+        "descriptions": Descriptions.of(standing),
     }

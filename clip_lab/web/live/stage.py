@@ -53,9 +53,10 @@ class Stages:
         if known and about in (None, known.asked.subject):
             return known
         stage = self._stage(step, access.for_the_record(), about)
-        for view in filter(None, [stage.view, *(each.view for each in stage.rounds.values())]):
+        views = {"": stage.view} | {game: each.view for game, each in stage.rounds.items()}
+        for request in (ViewRequest(**view, game=game) for game, view in views.items() if view):
             with contextlib.suppress(LabError, NotReady):  # each phone is then told why
-                self._renderer.show(ViewRequest(**view), access.for_the_record(), lambda _: None)
+                self._renderer.show(request, access.for_the_record(), lambda _: None)
         if about:
             self._ready[step.key] = stage
         return self._ready.setdefault(step.key, stage)

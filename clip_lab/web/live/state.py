@@ -1,8 +1,10 @@
 """One class: where it stands, who is in it, and what they have sent. No I/O, and no model."""
 
 import dataclasses
+import secrets
 import time
 from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -18,6 +20,7 @@ from clip_lab.web.live.stage import Stage
 # A class is at a beat: one of these, or the name of a game.
 LOBBY, VOTE, SHOW, END = "lobby", "vote", "show", "end"
 Vote = float | str
+Action = Literal["approve", "show", "open", "take down", "take all down", "strike", "put back"]
 
 
 class Bookmark(BaseModel):
@@ -47,6 +50,9 @@ class LiveClass:
         self.beat, self.moves, self.moved_at = LOBBY, 0, time.monotonic()
         self.stages: dict[str, Stage] = {}  # those visited, by step
         self.members: dict[str, Member] = {}
+        self.departed: set[str] = set()  # members who have deleted their work
+        self.life = secrets.token_hex(8)  # another after each restart
+        self.restored_from = 0.0  # the time of the newest ledger that has been read in
         self.opened = ""  # the id of the entry that the projector shows large
         self.suggested = ""  # the step's view as HTML, with words that the room has called out
         self._revealed: set[str] = set()
@@ -72,17 +78,23 @@ class LiveClass:
     def resume(self, bookmark: Bookmark, stages: dict[str, Stage]) -> None:
         self.stages |= stages
         self._revealed_before_restart |= set(bookmark.revealed) - self._revealed
-        self._revealed |= set(bookmark.revealed)
+        self._revealed = set(bookmark.revealed)
         stage = stages.get(bookmark.step)
         beats = self.beats_of(stage) if stage else [LOBBY, END]
         self._go(stage, bookmark.beat if bookmark.beat in beats else beats[0])
         self.moves = bookmark.moves
 
     def beats_of(self, stage: Stage) -> list[str]:
-        """A vote cannot be opened again, since the room has seen the answer."""
+        """Going back does not open a vote again, since the room has seen the answer."""
         if stage.asked.figure and stage.step.key not in self._revealed:
             return [VOTE]
         return [SHOW, *stage.rounds]
+
+    def reopen_vote(self) -> None:
+        if self.stage and self.stage.asked.figure:
+            self._revealed.discard(self.stage.step.key)
+            self._revealed_before_restart.discard(self.stage.step.key)
+            self._go(self.stage, VOTE)
 
     def move_within_step(self, by: int) -> bool:
         """`by` is 1 or -1. False if there is no further beat that way."""
@@ -120,7 +132,12 @@ class LiveClass:
                 raise LabError(f"This class is full, with {limits.CLASS_MEMBERS:,} members.")
             taken = {each.name for each in self.members.values()}
             self.members[who] = Member(name_for(who, taken))
+            self.departed.discard(who)
         return self.members[who]
+
+    def forget(self, who: str) -> None:
+        if self.members.pop(who, None):
+            self.departed.add(who)
 
     def vote(self, who: str, step: str, vote: Vote) -> None:
         figure = self.stages[step].asked.figure if step in self.stages else None
@@ -144,7 +161,7 @@ class LiveClass:
         return {it.key: it for stage in self.stages.values() for it in stage.rounds.values()}
 
     def enter(self, who: str, played: Round, entry: GameEntry, receipt: str) -> None:
-        """In place of the member's earlier one, and never with its approval."""
+        """In place of the member's earlier one. Only the very same keeps what was decided of it."""
         member = self.member(who)
         earlier = member.entries.get(played.key)
         if earlier and earlier.receipt == receipt:  # as from a second tab
@@ -152,6 +169,8 @@ class LiveClass:
         held = sum(each.size for each in self.entries() if each is not earlier)
         if held + entry.size > limits.CLASS_BYTES:
             raise LabError("The class has no room for another entry.")
+        if earlier and entry.fingerprint and earlier.fingerprint == entry.fingerprint:
+            entry = dataclasses.replace(earlier, content=entry.content)
         member.entries[played.key] = dataclasses.replace(entry, name=member.name, receipt=receipt)
 
     def entries(self, played: Round | None = None) -> list[GameEntry]:
@@ -165,10 +184,27 @@ class LiveClass:
     def entry(self, entry_id: str) -> GameEntry | None:
         return next((each for each in self.entries() if each.id == entry_id), None)
 
-    def set_approval(self, entry_ids: set[str], is_approved: bool) -> None:
+    def moderate(self, action: Action, entry_id: str) -> None:
+        entry = self.entry(entry_id)
+        if action == "take all down":
+            self.change({each.id for each in self.entries()}, is_approved=False)
+        elif action == "take down":
+            self.change({entry_id}, is_approved=False)
+        elif entry_id and not entry:
+            raise LabError("That entry has been withdrawn or replaced.")
+        elif action in ("strike", "put back"):
+            self.change({entry_id}, is_approved=False, is_struck=action == "strike")
+        elif action != "open":
+            if not (entry and entry.content) or entry.is_struck:
+                raise LabError("That entry cannot be shown.")
+            self.change({entry_id}, is_approved=True)
+        if action in ("open", "show"):
+            self.opened = entry_id
+
+    def change(self, entry_ids: set[str], **changes: Any) -> None:
         for member in self.members.values():
             for key, entry in member.entries.items():
                 if entry.id in entry_ids:
-                    member.entries[key] = dataclasses.replace(entry, is_approved=is_approved)
-        if not is_approved and self.opened in entry_ids:
+                    member.entries[key] = dataclasses.replace(entry, **changes)
+        if changes.get("is_approved") is False and self.opened in entry_ids:
             self.opened = ""

@@ -115,7 +115,8 @@ class Descriptions:
 
 def tallies_table(live_class: LiveClass) -> bytes:
     """Votes are only counted, and words are there only if they were approved."""
-    columns = "step what answer count is_models_answer name fooled area margin rank words".split()
+    columns = ["step", "what", "answer", "count", "is_models_answer", "name", "fooled", "area"]
+    columns += ["margin", "rank", "words", "foul", "struck_off"]
     rows: list[dict[str, Any]] = []
     for key, stage in live_class.stages.items():
         if figure := stage.asked.figure:
@@ -127,6 +128,7 @@ def tallies_table(live_class: LiveClass) -> bytes:
             for entry in (each.public for each in live_class.entries(played)):
                 words = entry.content.words if entry.content else ""
                 who = {"step": key, "what": played.game.title, "name": entry.name, "words": words}
+                who["struck_off"] = "True" if entry.is_struck else ""
                 score = vars(entry.score).items()
                 rows.append(
                     {name: round(it, 5) if type(it) is float else it for name, it in score} | who

@@ -44,6 +44,7 @@ function hear(parts, control) {
   trouble = state.status === "on" ? "" : "The lab has restarted. Waiting for the presenter; nothing of yours is lost.";
   if (state.status === "on") {
     if (!isIn) enter();
+    views.play(state.place.game ?? "");
     for (const part of ["about", "card", "send"]) if (part in parts) morph(find(`#class-${part}`), parsed(parts[part]));
     const hasMoved = before?.id !== state.place.id;
     if (isPulled || !before) goTo(state.place);
@@ -105,6 +106,7 @@ function leave(message, control, isGood = false) {
   stopper.abort();
   if (isIn) screen.offerClass(true);
   [code, state, trouble, isIn] = [undefined, {}, "", false];
+  views.play("");
   contributions.hear(undefined);
   address.enterClass(undefined);
   screen.clearMessages();

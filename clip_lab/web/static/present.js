@@ -1,9 +1,10 @@
 // The presenter's page, as the projector or as a remote. The server draws it; this sends the moves.
 
 import { element, targetOf } from "./elements.js";
+import { inPieces, updated } from "./ledger.js";
 import { watchForLostPictures } from "./lost_pictures.js";
 import { morph, parsed } from "./morph.js";
-import { currentKey, setKey, storeBookmark, storedBookmark } from "./present_key.js";
+import { currentKey, setKey, storeClass, storedClass } from "./present_key.js";
 import * as server from "./server.js";
 
 const POINTER_MS = 2500;
@@ -11,14 +12,17 @@ const DOUBLE_TAP_MS = 700;
 const find = (selector) => document.querySelector(selector);
 const root = document.documentElement.classList;
 let role = new URLSearchParams(location.search).get("as");
-let bookmark = storedBookmark();
+let { bookmark, ledger } = storedClass();
+let resuming = Promise.resolve();
+let isRestoring = false;
+let hasWatched = false; // without a break, so that it cannot have missed the class's end
 let lookingAt = ""; // the entry that a remote has open, for itself alone
 let moving = Promise.resolve();
 let moveStopper = new AbortController();
 let isStuck = false; // a move is waiting for something that is not ready
 let watchStopper;
 let pointerTimer;
-let revealedAt = 0;
+let mayGoOnAt = 0;
 
 function showOnly(id) {
   for (const section of document.querySelectorAll("main > section")) section.hidden = section.id !== id;
@@ -56,10 +60,34 @@ function show(parts) {
   if (root.contains("cut-off")) say("");
   if (parts.bookmark !== null) root.remove("cut-off");
   if ("isLocal" in parts) find("#local").hidden = !parts.isLocal;
-  if (!("bookmark" in parts)) return;
-  const isBehind = bookmark && (!parts.bookmark || (parts.bookmark.code === bookmark.code && parts.bookmark.moves < bookmark.moves));
-  if (isBehind) act("resume", () => ({ bookmark }), undefined, () => find("#running").hidden && showOnly("lessons"));
-  else settleOn(parts.bookmark);
+  if ("bookmark" in parts || parts.ended) hearOf(parts.bookmark, parts.ended);
+  if (parts.ledger && !isRestoring) keepLedger(parts);
+}
+
+function hearOf(latest = null, ended = []) {
+  const isBehind = bookmark && (!latest || (latest.code === bookmark.code && latest.moves < bookmark.moves));
+  if (!isBehind || ended.includes(bookmark.code)) return settleOn(latest);
+  if (latest || hasWatched) return resume();
+  find("#left-off span").textContent = bookmark.code;
+  find("#left-off").hidden = false;
+  showOnly("lessons");
+}
+
+function resume() {
+  find("#left-off").hidden = true;
+  resuming = act("resume", () => ({ bookmark }), undefined, () => find("#running").hidden && showOnly("lessons"));
+}
+
+/** One from before a restart is first given back, and then the server's is heard anew. */
+async function keepLedger(parts) {
+  hasWatched = !document.hidden;
+  if (!ledger || ledger.life === parts.ledger.life) return storeClass(bookmark, (ledger = updated(ledger, parts)));
+  const pieces = inPieces(ledger);
+  isRestoring = true;
+  await resuming;
+  for (const piece of pieces) await act("restore", () => piece);
+  [ledger, isRestoring] = [undefined, false];
+  watch();
 }
 
 /** Nobody scrolls a projector, so each column is made smaller until all of it shows. */
@@ -74,7 +102,11 @@ function fit() {
 
 function settleOn(latest) {
   if (latest?.moves !== bookmark?.moves) root.remove("inviting");
-  storeBookmark((bookmark = latest));
+  if (latest?.code !== bookmark?.code) ledger = undefined;
+  // A double tap or a bounce must neither reveal a vote that it has just opened, nor skip the answer.
+  if (latest?.moves !== bookmark?.moves && [latest?.beat, bookmark?.beat].includes("vote")) mayGoOnAt = Date.now() + DOUBLE_TAP_MS;
+  storeClass((bookmark = latest), ledger);
+  find("#left-off").hidden = true;
   showOnly(latest ? "running" : "lessons");
   fit();
 }
@@ -99,10 +131,10 @@ function move(where) {
     moveStopper.abort();
     [moveStopper, isStuck] = [new AbortController(), false];
   }
-  const { signal } = moveStopper;
+  const [{ signal }, clickedAt] = [moveStopper, Date.now()];
   find("[data-fold=menu]")?.removeAttribute("open");
   moving = moving.then(async () => {
-    if (signal.aborted || !bookmark) return;
+    if (signal.aborted || !bookmark || (where.by > 0 && clickedAt < mayGoOnAt)) return;
     const { moves } = bookmark;
     await act("move", () => ({ moves, ...where }), signal, () => (isStuck = true));
     if (!signal.aborted) isStuck = false;
@@ -127,10 +159,7 @@ function open(entry) {
 function advance(by) {
   if (root.contains("inviting")) root.remove("inviting");
   else if (role === "projector" && find(".opened")) open("");
-  else if (by < 0 || Date.now() - revealedAt > DOUBLE_TAP_MS) {
-    if (by > 0 && bookmark?.beat === "vote") revealedAt = Date.now(); // a bounce must not skip the answer
-    move({ by });
-  }
+  else move({ by });
 }
 
 const COMMANDS = {
@@ -147,6 +176,14 @@ const COMMANDS = {
   approve: ({ entry }) => moderate("approve", entry),
   show: ({ entry }) => moderate("show", entry),
   takeDown: ({ entry }) => moderate("take down", entry),
+  strike: ({ entry }) => moderate("strike", entry),
+  putBack: ({ entry }) => moderate("put back", entry),
+  resume,
+  discard: () => act("end"),
+  reopen() {
+    find("[data-fold=menu]").removeAttribute("open");
+    act("reopen", () => ({ moves: bookmark.moves }));
+  },
   takeAllDown: () => moderate("take all down"),
   async tallies() {
     const file = await act("tallies");
@@ -202,6 +239,7 @@ addEventListener("pointermove", () => {
   clearTimeout(pointerTimer);
   pointerTimer = setTimeout(() => root.remove("pointing"), POINTER_MS);
 });
+document.addEventListener("visibilitychange", () => (hasWatched = false));
 addEventListener("resize", fit);
 document.addEventListener("load", fit, true); // of a picture
 addEventListener("hashchange", watch);

@@ -1,4 +1,4 @@
-// What the presenter's browser keeps: the key, for this tab alone, and where the class stands.
+// What the presenter's browser keeps: the key, for this tab alone, where the class stands, and its ledger.
 
 const BOOKMARK_MS = 6 * 3600_000; // as long as the server keeps an idle class
 let key;
@@ -26,11 +26,12 @@ export function setKey(text) {
   attempt(() => sessionStorage.setItem("clip-lab-key", key));
 }
 
-export function storedBookmark() {
-  const { version, saved, bookmark } = attempt(() => JSON.parse(localStorage.getItem("clip-lab-class"))) ?? {};
-  return [1, 2].includes(version) && Date.now() - saved < BOOKMARK_MS ? bookmark : null;
+/** Before version 3 there was no ledger. */
+export function storedClass() {
+  const { version, saved, bookmark, ledger } = attempt(() => JSON.parse(localStorage.getItem("clip-lab-class"))) ?? {};
+  return [1, 2, 3].includes(version) && Date.now() - saved < BOOKMARK_MS ? { bookmark, ledger } : {};
 }
 
-export function storeBookmark(bookmark) {
-  attempt(() => localStorage.setItem("clip-lab-class", JSON.stringify({ version: 2, saved: Date.now(), bookmark })));
+export function storeClass(bookmark, ledger) {
+  attempt(() => localStorage.setItem("clip-lab-class", JSON.stringify({ version: 3, saved: Date.now(), bookmark, ledger })));
 }

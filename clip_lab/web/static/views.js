@@ -59,6 +59,7 @@ let offered = null;
 let stopper = new AbortController();
 let sentWork = "";
 let refreshTimer;
+let game = "";
 
 /** The accepted view on the screen. */
 export const current = () => (shown?.result === undefined ? undefined : shown);
@@ -144,6 +145,11 @@ export function refresh(/** @type {Cause} */ cause = { isQuiet: true, isForgotte
   else if (shown) ask({ ...again(shown), isArrival: true }, cause);
 }
 
+/** In a game a try gets only its verdict, so that the whole room can have theirs. */
+export function play(/** @type {string} */ name) {
+  game = name;
+}
+
 export function refreshIfWorkChanged() {
   if (sentWork !== JSON.stringify(work.describe())) refresh();
 }
@@ -203,7 +209,7 @@ async function fetchView(request, cause, signal, settle) {
   };
   const body = () => {
     sentWork = JSON.stringify(work.describe());
-    return { ...request, hasSeenNote: work.hasSeenContentNote() };
+    return { ...request, hasSeenNote: work.hasSeenContentNote(), game: request.tab === "attack" ? game : "" };
   };
   const attempt = async (tries) => {
     const answer = await server.job("view", body, signal, hear, (uploads) => lendAll(uploads, cause.control, signal));
