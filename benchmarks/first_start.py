@@ -12,6 +12,8 @@ from benchmarks.live_client import Refused, ask
 from benchmarks.random_clip import save_random_clip
 from benchmarks.servers import Server
 from clip_lab.course.course_file import read_course
+from clip_lab.gallery.recipes import find_recipe
+from clip_lab.gallery.sources import load_collection
 
 _USEFUL = 100  # pictures
 
@@ -19,7 +21,8 @@ _USEFUL = 100  # pictures
 def run(data: Path) -> None:
     galleries = data / "flickr8k", "objects", "emoji", data / "fairface", "people", data / "scam"
     with tempfile.TemporaryDirectory() as scratch:
-        model = save_random_clip(Path(scratch) / "clip")
+        captions = load_collection(find_recipe(galleries[0])).captions
+        model = save_random_clip(Path(scratch) / "clip", texts=captions)
         options = (
             f"--model={model}",
             "--port={port}",
@@ -32,8 +35,12 @@ def run(data: Path) -> None:
 
 
 def _follow(server: Server) -> None:
-    """Times count from when the page is served, which is before the model has loaded."""
-    started, visitor, searched = time.perf_counter(), server.visitor(), 0
+    """Times count from when the model has loaded, and begins to embed."""
+    visitor, searched = server.visitor(), 0
+    while b"Embedding" not in visitor.get("/page/status"):
+        time.sleep(0.1)
+    started = time.perf_counter()
+    print(f"the model has loaded {started - server.started:.0f} s after the start")
     while searched < _USEFUL:
         found = re.search(r"of ([\d,]+) pictures", visitor.tap("search", query="a dog"))
         searched = int(found[1].replace(",", "")) if found else 0

@@ -67,7 +67,7 @@ def _visit(server: Server) -> None:
         time.sleep(1)
     seconds = {}
     for name, view in VIEWS.items():
-        if (part := name.partition("/")[2]) not in _EMBED_ANEW:
+        if (part := name.partition("/")[2]) not in _EMBED_ANEW and name != "added":
             visitor, started = server.visitor(), time.perf_counter()
             try:
                 visitor.load_thumbnails(visitor.tap(view.tab, part))

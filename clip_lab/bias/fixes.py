@@ -30,6 +30,7 @@ TITLES = {
 }
 CAUTION = "None of this makes a space fair: it was measured on these prompts and these pictures."
 DROPPED, RIDGE = 200 / 768, 0.1  # a share of the coordinates; a multiple of the mean variance
+_MOST_MEMBERS = 5000
 _MOST_READ, _MOST_QUERIES = 300, 5000  # pictures in a split, and captions, that are tested
 
 
@@ -93,7 +94,10 @@ class Fixes(Result):
 
 def compare_fixes(model: Model, index: Index, probe: Probe, cost_on: Index | None) -> Fixes:
     """Each takes out what tells the first group of the probe's pool from the rest."""
-    pool, trials = probe.pool, trials_of(probe.pool)
+    pool = probe.pool
+    if pool.units is None:  # its members are in a seeded order
+        pool = part_of_pool(pool, np.arange(min(len(pool.labels), _MOST_MEMBERS)))
+    trials = trials_of(pool)
     queries = prompt_vectors(model, [row.occupation for row in probe.rows], probe.templates)
     vectors, is_first = index.pictures[pool.positions], pool.labels == 0
     members = [np.sort(np.concatenate([split.judged for split in trial])) for trial in trials]

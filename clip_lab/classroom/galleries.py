@@ -139,7 +139,8 @@ class Galleries:
     def activity(self) -> str:
         """What is being prepared, and the time for that and for all that is waited for."""
         pending = [each for each in self if each.is_pending]
-        busy = [each for each in pending if each.status != WAITING] or pending
+        wanted = [each for each in pending if each.is_wanted]
+        busy = [each for each in pending if each.status != WAITING] or wanted or pending
         if not busy:
             return ""
         now = max(busy, key=lambda each: bool(each.collection))  # another may be downloading

@@ -72,7 +72,8 @@ class Embedder:
     def texts(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
         keys = [key_of(text) for text in texts]
         by_key = dict(zip(keys, texts, strict=True))
-        found, _ = self.many(keys, by_key.__getitem__, progress, "Embedding texts")
+        by_length = sorted(by_key, key=lambda key: len(by_key[key]))  # a batch pads to its longest
+        found, _ = self.many(by_length, by_key.__getitem__, progress, "Embedding texts")
         return np.stack([found[key] for key in keys])
 
     def pictures(self, pictures: Sequence[KeyedPicture], progress: Progress = silent) -> np.ndarray:
