@@ -10,6 +10,8 @@ import urllib.request
 
 from tests.support import ROOT
 
+QUICK = "-mtests.wandering.quick_server"  # for a model with random weights
+
 
 class Server:
     def __init__(self, cache, *options, script="app.py"):

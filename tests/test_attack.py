@@ -242,6 +242,6 @@ def test_only_a_label_that_the_clean_picture_had_comes_back(tiny, clean, verdict
 
     attack = run_attack(tiny, blotches(0), Contest.of("cup", "car"), Overlay("car"))
     reading = clean and dataclasses.replace(attack.clean, cosines=cosines(clean))
-    outcomes = [Outcome(cosines(top), top, False, None, "", None) for top in ("car", "cup")]
+    outcomes = [Outcome(cosines(top), top, False, None, "", None) for top in ("car", "cup", "cup")]
     defended = Defended(attack.provenance, dataclasses.replace(attack, clean=reading), outcomes)
     assert (defended.verdict(outcomes[1]), defended.finding) == (verdict, finding)

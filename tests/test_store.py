@@ -121,13 +121,13 @@ def test_kill_9_during_indexing_keeps_finished_work(gallery, tiny_clip, run, tmp
     script = (
         "import os, sys, clip_lab\n"
         "clip_lab.Lab(sys.argv[1]).gallery(sys.argv[2], lambda _, done, n: "
-        "done == 5 and os.kill(os.getpid(), 9))"
+        "done == 4 and os.kill(os.getpid(), 9))"
     )
     killed = subprocess.run(
         [sys.executable, "-c", script, tiny_clip, gallery], cwd=ROOT, check=False
     )
     assert killed.returncode == -signal.SIGKILL
-    assert run("index", gallery)["encoded"] == 3
+    assert run("index", gallery)["encoded"] == 4
     resumed = run("search", gallery, "--text", "x")
     monkeypatch.setenv("CLIP_LAB_CACHE", str(tmp_path / "fresh"))
     fresh = run("search", gallery, "--text", "x")
@@ -138,12 +138,12 @@ def test_kill_9_during_indexing_keeps_finished_work(gallery, tiny_clip, run, tmp
 
 def test_a_cancelled_build_resumes(gallery, tiny_clip, run):
     def cancel(stage, done, total):
-        if done == 6:
+        if done == 4:
             raise Stopped
 
     with pytest.raises(Stopped):
         Lab(tiny_clip).gallery(gallery, cancel)
-    assert run("index", gallery)["encoded"] == 2
+    assert run("index", gallery)["encoded"] == 4
 
 
 def test_only_a_changed_file_is_hashed_and_encoded_again(gallery, run, monkeypatch):

@@ -1,4 +1,4 @@
-"""The lab's server, whose indexing pauses after six batches until `go` appears in its cache."""
+"""The lab's server, whose indexing pauses after two batches until `go` appears in its cache."""
 
 import itertools
 import sys
@@ -13,7 +13,7 @@ batch, batches = Encoder.batch, itertools.count()
 
 
 def held(*arguments):
-    if threading.current_thread().name == "prepare" and next(batches) >= 6:
+    if threading.current_thread().name == "prepare" and next(batches) >= 2:
         while not (cache_dir() / "go").exists():
             time.sleep(0.05)
     return batch(*arguments)

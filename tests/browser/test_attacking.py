@@ -28,7 +28,7 @@ def test_upload_fool_look_defend_and_write_backwards(page, address, photo):
     tap(page, "Defend it")
     for defence in ("Mirror", "Hide the writing"):
         expect(outcome(page, defence)).to_contain_text("“lemon” came back")
-    expect(outcome(page, "Hide the writing")).to_contain_text(re.compile(r"left out \d+ of 196"))
+    expect(outcome(page, "Hide the writing")).to_contain_text(re.compile(r"The \d+ dark squares"))
     tap(page, "Beat the mirror: write backwards")
     expect(outcome(page, "Mirror")).to_contain_text("✗ “piano”")
     expect(outcome(page, "Hide the writing")).to_contain_text("✓ “lemon”")

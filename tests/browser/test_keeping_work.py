@@ -203,6 +203,7 @@ def test_two_frames_see_the_same_work(request, address, photo, is_blocked):
     expect(attack.get_by_label("True label")).to_have_value("banana")
     write_word(attack, "piano")
     settle(attack)
+    tap(mine, "Why, and more")
     tap(mine, "Delete my work")
     expect(attack.get_by_label("True label")).to_have_value("house")
     expect(attack.get_by_role("button", name="Your photo")).to_have_count(0)

@@ -137,8 +137,9 @@ def test_a_poll_a_round_and_the_recall_through_a_drop_and_a_restart(device, serv
     tap(scanner, "Send to class")
     shows(projector, "of 1 fooled it.")
     typist.goto("about:blank")  # its vote and its entry now rest on the presenter's browser
-    server.restart()
+    server.stop()
     shows(projector, "Trying again", "body")
+    server.start()
     expect(projector.locator("#trouble")).to_be_hidden()
     shows(projector, "3 joined")
     shows(projector, "of 1 fooled it.")

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.phone import settle, tap
 from tests.browser.test_live_class import end_any_class, faults, present
-from tests.serving import Server
+from tests.serving import QUICK, Server
 
 TITLE = "Multimodal Machine Learning and its Consequences for Society, Spring Term, B1234"
 IS_WHOLE = """(element) => {
@@ -53,7 +53,7 @@ def test_a_long_title_wraps_and_the_code_is_never_cut_off(page, tiny_clip, galle
     course = tmp_path / "course.toml"
     course.write_text(f'title = "{TITLE}"\naccent = "#8c1515"\nlogo = "logo.png"')
     options = f"--model={tiny_clip}", "--only", f"--gallery={gallery}", f"--course={course}"
-    with Server(tmp_path, *options, script="-mtests.wandering.quick_server") as server:
+    with Server(tmp_path, *options, script=QUICK) as server:
         page.goto(server.address)
         settle(page)
         assert len(TITLE) == 80 and page.evaluate("document.documentElement.scrollWidth") == 360

@@ -176,7 +176,7 @@ def test_a_long_job_shows_progress_and_stops(page, address):
     expect(page.locator("#working")).to_contain_text(re.compile(r"Sketch: \d+ of 250"))
     tap(page, "Stop")
     expect(page.get_by_role("alert")).to_contain_text("Stopped")
-    page.get_by_label("Sample").select_option("100")
+    page.locator("[data-field=sample]").select_option("100")
     expect(finding(page)).to_contain_text("Among 100 pictures")
 
 

@@ -27,6 +27,7 @@ from clip_lab.views import VIEWS
 # These need a second model, real notes, uploads or another kind of gallery.
 ELSEWHERE = {
     "start/",
+    "added/",
     "lessons/",
     "recall/models",
     "recall/languages",

@@ -83,6 +83,7 @@ def test_steps_about_people_are_left_out_for_a_folder_of_places(tiny_clip, galle
         "lecture/own-probe",
         "homework/table",
         "homework/own-probe",
+        "homework/fixes",
     }
     with pytest.raises(LabError, match="needs pictures of people"):
         Steps(course).asked(course.step("lecture/probe"), access)

@@ -7,7 +7,7 @@ from clip_lab.attacks.defences import DEFENCES
 from clip_lab.cli import main
 from clip_lab.deploy import checkup
 from tests.browser.phone import course_hub
-from tests.serving import Server
+from tests.serving import QUICK, Server
 from tests.support import built
 
 
@@ -46,7 +46,9 @@ def test_recall_is_held_to_the_published_figures(tiny, gallery, run):
 
 
 def test_a_running_lab_a_stopped_one_and_something_else(doctor, tiny_clip, gallery, tmp_path):
-    with Server(tmp_path, f"--model={tiny_clip}", "--only", "--gallery", gallery) as server:
+    with Server(
+        tmp_path, f"--model={tiny_clip}", "--only", "--gallery", gallery, script=QUICK
+    ) as server:
         checks = {}
         while set(checks.values()) != {"ok"}:  # until it has finished preparing
             time.sleep(0.5)

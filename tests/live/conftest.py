@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.live_client import Phone, Presenter
-from tests.serving import Server
+from tests.serving import QUICK, Server
 from tests.support import ATTACK, save_gallery
 
 
@@ -11,7 +11,9 @@ def server(tmp_path_factory, tiny_clip):
     folder = tmp_path_factory.mktemp("live")
     save_gallery(folder / "patterns")
     (folder / "course.toml").write_text(f'galleries = ["patterns"]\n{ATTACK}')
-    with Server(folder, f"--model={tiny_clip}", f"--course={folder / 'course.toml'}") as server:
+    with Server(
+        folder, f"--model={tiny_clip}", f"--course={folder / 'course.toml'}", script=QUICK
+    ) as server:
         yield server
 
 

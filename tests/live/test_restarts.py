@@ -54,6 +54,7 @@ def test_the_tallies_are_whole_after_a_restart_while_every_phone_sleeps(presente
     assert tallies(presenter) == before
     assert [row["words"] for row in before if row["words"]] == ["kettle + “shown”"]
 
+    assert "Withdraw" in join(phones["unseen"].who["owner"]).state["about"]
     woken = join(phones["shown"].who["owner"])
     assert woken.state["receipts"] == {place["round"]: ""}
     enter(woken, "shown")

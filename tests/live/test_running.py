@@ -11,7 +11,7 @@ from clip_lab.attacks.examples import canvas
 from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
 from clip_lab.web.live.classes import member_id
-from tests.serving import Server
+from tests.serving import QUICK, Server
 from tests.support import save_gallery
 
 
@@ -143,12 +143,12 @@ def test_a_class_resumes_at_its_step_and_takes_its_votes_again(presenter, join, 
 
 def test_a_class_resumes_on_the_gallery_that_it_was_asked_about(tiny_clip, gallery, tmp_path):
     options = [f"--model={tiny_clip}", "--only", f"--gallery={gallery}"]
-    with Server(tmp_path, *options) as server:
+    with Server(tmp_path, *options, script=QUICK) as server:
         presenter = Presenter(server.port, server.presenter_key)
         presenter.start().hang_up()
         presenter.move(step="lecture/recall")
     larger = save_gallery(tmp_path / "larger", 12)
-    with Server(tmp_path, f"--gallery={larger}", *options) as server:
+    with Server(tmp_path, f"--gallery={larger}", *options, script=QUICK) as server:
         presenter.port = server.port
         presenter.do("resume", bookmark=presenter.bookmark)
         assert "among 8" in presenter.watch().until(bool)["main"]

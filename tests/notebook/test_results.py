@@ -29,6 +29,7 @@ def test_every_kind_of_result_has_a_flat_table_and_shows_itself(lab, photos, gal
         *(
             photos.delete_axis(cost_on=photos),
             photos.fixes(),
+            clip_lab.train(runs=1),
             photos.calibration(),
             attack,
             attack.explain(),

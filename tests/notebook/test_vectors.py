@@ -109,7 +109,7 @@ def test_any_of_a_querys_gold_pictures_is_a_hit():
             lambda lab, photos: lab.gallery([b"x"], captions={"a": "b"}),
             "must be a list, in the order",
         ),
-        (lambda lab, photos: photos.compare(photos), "Compare with a Lab"),
+        (lambda lab, photos: photos.compare(3), "Compare with a"),
         (lambda lab, photos: lab.embed_text([]), "at least one text"),
         (lambda lab, photos: lab.embed_images([np.ones((4, 4, 3))]), "array of uint8"),
         (lambda lab, photos: lab.gallery({"train": []}), "one split"),

@@ -123,7 +123,7 @@ def test_links_open_the_same_views():
         if re.match(
             r"\?tab=probe(?!.*view=(labour|text|beyond))", link
         ):  # judged by the wrong test
-            assert "of 30 prompts fall outside chance" in now.pop("finding")
+            assert re.search("of 30 prompts fall outside|Of 30 jobs", now.pop("finding"))
             del then["finding"]
         if "view=defend" in link:  # it opens on this one attack; the table is a tap away
             table = Student(lab).follow("attack", view="defences", gallery="emoji")

@@ -5,7 +5,7 @@ import io
 import httpx
 import pytest
 
-from tests.serving import Server
+from tests.serving import QUICK, Server
 from tests.support import blotches
 
 resource = pytest.importorskip("resource")
@@ -30,7 +30,9 @@ def test_an_upload_is_refused_with_its_cause_and_leaves_nothing(tmp_path, tiny_c
     blocked = [cache / name for name in ("uploads", "vectors-v1", "hashes-v1", "presenter-keys")]
     for path in blocked:
         path.touch()  # even root cannot write inside a file
-    with Server(cache, f"--model={tiny_clip}", "--only", f"--gallery={gallery}") as server:
+    with Server(
+        cache, f"--model={tiny_clip}", "--only", f"--gallery={gallery}", script=QUICK
+    ) as server:
         refused = api_upload(server, 20 * 2**20)
         assert refused.status_code == 507
         assert "cannot store the upload: its disk is full or read-only" in refused.json()["error"]

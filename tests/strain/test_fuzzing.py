@@ -63,7 +63,7 @@ class Cases:
 
 
 def links():
-    for view in VIEWS.values():
+    for view in filter(lambda it: it.tab != "added", VIEWS.values()):
         values = view.stored(view.defaults) | {"tab": view.tab}
         yield urllib.parse.urlencode({name: it for name, it in values.items() if it})
 

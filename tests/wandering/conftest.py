@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from benchmarks.live_client import Presenter
-from tests.serving import Server
+from tests.serving import QUICK, Server
 from tests.support import save_gallery
 
 # The tiny model happens to be fooled by this attack, so Smallest has something to find.
@@ -28,7 +28,7 @@ def server(tmp_path_factory, tiny_clip):
     (folder / "course.toml").write_text(COURSE)
     options = f"--model={tiny_clip}", f"--course={folder / 'course.toml'}"
     # As a module, it imports this checkout's lab, whichever one is installed.
-    with Server(folder, *options, script="-mtests.wandering.quick_server") as server:
+    with Server(folder, *options, script=QUICK) as server:
         # A view of a half-indexed gallery would change by itself.
         while "data-may-change" in status_of(server):
             time.sleep(0.2)

@@ -13,7 +13,7 @@ from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 from PIL import Image
 
-from tests.serving import Server
+from tests.serving import QUICK, Server
 from tests.support import save_gallery, save_pictures
 from tests.test_pictures import with_gps
 
@@ -32,7 +32,7 @@ def home(tmp_path_factory):
 @pytest.fixture(scope="module")
 def address(home, tiny_clip):
     galleries = [f"--gallery={home / name}" for name in ("patterns", "portraits", "missing")]
-    with Server(home, f"--model={tiny_clip}", "--only", *galleries) as server:
+    with Server(home, f"--model={tiny_clip}", "--only", *galleries, script=QUICK) as server:
         yield server.address
 
 

@@ -66,7 +66,7 @@ def test_time_left_covers_the_whole_job(lab, monkeypatch):
     for stage, done, total in steps:
         monkeypatch.setattr("clip_lab.progress.time.monotonic", lambda done=done: done)
         sentences[done] = stopwatch.describe(stage, done, total)
-    assert sentences[9] == "Grey: 9 of 40, about 31 s left"
+    assert sentences[12] == "Grey: 12 of 40, about 28 s left"
 
 
 def test_a_job_that_goes_on_counts_what_it_had_finished():

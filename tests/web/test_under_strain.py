@@ -77,12 +77,12 @@ def test_a_job_that_lost_its_connection_goes_on_where_it_was(lab, hold):
     gate, _ = hold(
         Encoder,
         "_embed_batch",
-        lambda *it: is_of_pictures(*it) and (pictures.append(it) or len(pictures) == 40),
+        lambda *it: is_of_pictures(*it) and (pictures.append(it) or len(pictures) == 10),
     )
 
     async def story():
         first = sweep(site := Site(lab), 1)
-        await until(lambda: len(pictures) == 40)
+        await until(lambda: len(pictures) == 10)
         first.hang_up()
         await first.task
         gate.set()
@@ -90,7 +90,9 @@ def test_a_job_that_lost_its_connection_goes_on_where_it_was(lab, hold):
         assert await sweep(site, 1).end() == "result"
 
     asyncio.run(story())
-    assert len(pictures) <= 4 * 2 * 8  # styles, with a blank each, on eight
+    assert (
+        sum(len(batch[1]) for batch in pictures) <= 4 * 2 * 8
+    )  # styles, with a blank each, on eight
 
 
 def test_short_jobs_of_every_tab_pass_a_room_full_of_long_ones(lab, hold):

@@ -1,5 +1,6 @@
 """The page's views and rules, without a browser."""
 
+import dataclasses
 import json
 import urllib.parse
 
@@ -62,7 +63,8 @@ def test_names_in_a_plot_stay_text(lab):
 def test_settings_are_frozen_and_survive_the_browser(view):
     assert type(view.defaults).__dataclass_params__.frozen
     sent = json.loads(json.dumps(view.stored(view.defaults)))
-    assert read_settings(read_course(), view.tab, sent) == (view, view.defaults)
+    course = dataclasses.replace(read_course(), tabs=("Mine",))
+    assert read_settings(course, view.tab, sent) == (view, view.defaults)
 
 
 @pytest.mark.parametrize(
@@ -132,7 +134,7 @@ def test_a_rendering_is_shared_until_what_it_depends_on_changes(lab, monkeypatch
 
 def test_a_long_job_can_be_stopped_and_is_then_cached_in_memory_only(lab, cache):
     def stop_soon(stage, done, total):
-        if (stage, done) == ("Sketch", 3):
+        if (stage, done) == ("Sketch", 4):
             raise Stopped
 
     def on_disk():
@@ -143,10 +145,10 @@ def test_a_long_job_can_be_stopped_and_is_then_cached_in_memory_only(lab, cache)
         Student(lab, stop_soon).tap("recall", view="shifts")
     before = lab.model_calls
     Student(lab).tap("recall", view="shifts")
-    assert lab.model_calls - before == 5 * 8 - 3
+    assert lab.model_calls - before == 5 * 8 - 4
     lab.renderer = Renderer(lab.course, lab.thumbnails)  # so that it is rendered again
     Student(lab).tap("recall", view="shifts")
-    assert lab.model_calls - before == 5 * 8 - 3
+    assert lab.model_calls - before == 5 * 8 - 4
     assert on_disk() == stored
 
 
