@@ -157,7 +157,7 @@ def test_the_worked_example_shows_text_rows_and_cosines_in_any_dimension(lab):
     table = student.add("toy", "t.csv", b"name,kind,x,y\ncat,image,3,4\na pet,text,0,1")
     flat = student.tap("toy", upload=table)
     assert (
-        "At 90.0°" in flat
+        "pointing at 90.0°" in flat
         and "Ask “a pet”" in flat
         and "a pet</text>" in flat
         and "<td>0.8000</td>" in flat

@@ -79,7 +79,10 @@ FIXES = Display(
     Fixes,
     "axis/result.html",
     figures=lambda result: figures_of(result, result.fixes["pictures"]),
-    rows=lambda result: ({"fix": name, **_row(fix)} for name, fix in result.fixes.items()),
+    rows=lambda result: (
+        {"fix": name} | {column: it for column, it in _row(fix).items() if it is not None}
+        for name, fix in result.fixes.items()
+    ),
     data=_data,
     draw=_draw,
     values={"caution": CAUTION, "chart": chart, "how": HOW, "chosen": None},
