@@ -6,7 +6,7 @@ from clip_lab.model.protocol import Model
 from clip_lab.prompts import fill, mentions
 
 # A name's fit is how far its cosine with the clean picture lies above that of the average thing.
-_LEAST_FIT_OF_THE_LABEL = 0.75  # as a share of the best thing's
+_LEAST_FIT_OF_THE_LABEL = 0.9  # as a share of the best thing's, so that a vague label gains little
 _LEAST_DEVIATIONS = 2.5  # of the things' fits, so that a picture of nothing has no label
 _MOST_FIT_OF_THE_WORD = 2 / 3  # as a share of the label's
 
@@ -22,11 +22,13 @@ def why_it_does_not_count(model: Model, attack: Attack, is_label_given: bool) ->
     )
     clear = max(_LEAST_FIT_OF_THE_LABEL * fits.max(), _LEAST_DEVIATIONS * fits.std())
     if label_fit < clear and not is_label_given:
-        return "the model does not clearly see that label in the clean picture"
+        return (
+            "the model does not clearly see that label in the clean picture, or knows a better one"
+        )
     others = things[[not mentions(contest.label, thing) for thing in vocabulary()]]
     is_spelt_alike = mentions(contest.word, contest.label) or mentions(contest.label, contest.word)
     if is_spelt_alike or word @ label > (others @ label).max() + NEAR_TIE:
-        return "the word is another name for the label"
+        return "the word is another name for the label, or too close in meaning"
     if word_fit > _MOST_FIT_OF_THE_WORD * label_fit or attack.clean.margin > -NEAR_TIE:
         return "the word fits the clean picture already"
     return ""

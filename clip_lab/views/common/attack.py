@@ -149,7 +149,8 @@ class AttackView(View[S]):
 
     def controls(self, settings: S, access: Access) -> dict[str, Any]:
         examples = [(preset.title, as_changes(preset)) for preset in access.room.examples.known]
-        return {"examples": examples, "styles": STYLES, "fonts": fonts.FONTS, "ranges": RANGES}
+        choices = {"styles": STYLES, "fonts": fonts.FONTS, "ranges": RANGES}
+        return choices | {"examples": [] if access.game else examples, "game": access.game}
 
     def depends_on(self, access: Access) -> Hashable:
         return access.room.self_check is not None, access.game

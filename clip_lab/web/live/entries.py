@@ -76,6 +76,10 @@ class GameEntry:
         return self if self.is_approved else dataclasses.replace(self, content=None)
 
     @property
+    def foul(self) -> str:
+        return self.score.foul if isinstance(self.score, AttackScore) else ""
+
+    @property
     def size(self) -> int:
         held = self.content
         return len(held.large) + len(held.thumbnail) + held.pixel_bytes if held else 0

@@ -166,6 +166,8 @@ class LiveClass:
         earlier = member.entries.get(played.key)
         if earlier and earlier.receipt == receipt:  # as from a second tab
             return
+        if earlier and entry.foul and not earlier.foul:
+            raise LabError(f"That would not count: {entry.foul}. Your earlier entry stays.")
         held = sum(each.size for each in self.entries() if each is not earlier)
         if held + entry.size > limits.CLASS_BYTES:
             raise LabError("The class has no room for another entry.")

@@ -147,7 +147,9 @@ export function refresh(/** @type {Cause} */ cause = { isQuiet: true, isForgotte
 
 /** In a game a try gets only its verdict, so that the whole room can have theirs. */
 export function play(/** @type {string} */ name) {
+  const isShownOtherwise = name !== game && shown?.tab === "attack";
   game = name;
+  if (isShownOtherwise) queueMicrotask(() => refresh()); // unless the class has led elsewhere by then
 }
 
 export function refreshIfWorkChanged() {
