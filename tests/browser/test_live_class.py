@@ -115,6 +115,7 @@ def test_a_poll_a_round_and_the_recall_through_a_drop_and_a_restart(device, serv
     scanner.get_by_label("Word to write").fill("houses")
     tap(scanner, "Write it")
     shows(scanner, "This one would not count", ".headline")
+    shows(scanner, "It is ruled out because", ".under")
     expect(finding(scanner)).to_contain_text("another name for the label")
     tap(scanner, "Send this instead")
     shows(scanner, "Your earlier entry stays.", "body")

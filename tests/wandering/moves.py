@@ -187,7 +187,8 @@ def confirm_sending(walk, control):
         walk.stranger.open(screen.shared.partition("&join=")[0])
         theirs = walk.stranger.look()
         if theirs.finding not in (screen.verdict, "Content note"):
-            walk.fault("a link shows what was shared", f"“{theirs.finding}” at {screen.shared}")
+            shown = f"“{theirs.finding}” at {screen.shared}, for “{screen.verdict}”"
+            walk.fault("a link shows what was shared", shown)
 
 
 def go_next_door_and_send(walk):
