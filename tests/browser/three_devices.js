@@ -1,6 +1,8 @@
 // Plays the moves on three devices through the page's own journal, each with a clock of its own.
 async (moves) => {
-  const [journal, storage, { merged }] = await Promise.all(["journal", "storage", "merging"].map((it) => import(`lab/${it}.js`)));
+  const [journal, storage, { merged }] = await Promise.all(
+    ["journal", "storage", "merging"].map((it) => import(`lab/${it}.js`)),
+  );
   const old = { id: "old", kept: "", note: "from version 1", step: "", html: "", data: {} };
   const devices = [0, 1, 2].map(() => ({ version: 1, name: "", entries: [old], answers: { a: { text: "at first" } } }));
   const now = Date.now;
@@ -23,7 +25,15 @@ async (moves) => {
     devices[device] = JSON.parse(JSON.stringify(await journal.whole()));
   }
   Date.now = now;
-  const orders = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0], [0, 1, 0, 2, 2, 1]];
+  const orders = [
+    [0, 1, 2],
+    [0, 2, 1],
+    [1, 0, 2],
+    [1, 2, 0],
+    [2, 0, 1],
+    [2, 1, 0],
+    [0, 1, 0, 2, 2, 1],
+  ];
   const all = orders.map((order) => order.reduce((sum, at) => merged(sum, devices[at]), devices[order[0]]));
   return JSON.parse(JSON.stringify({ all, devices }));
-}
+};

@@ -23,7 +23,8 @@
     };
   }
 
-  const untilEither = (target, ...events) => track(new Promise((done) => events.forEach((name) => target.addEventListener(name, done)))) && target;
+  const untilEither = (target, ...events) =>
+    track(new Promise((done) => events.forEach((name) => target.addEventListener(name, done)))) && target;
   ["text", "json", "arrayBuffer", "blob"].forEach((name) => wrap(Response.prototype, name, track));
   ["text", "arrayBuffer"].forEach((name) => wrap(Blob.prototype, name, track));
   wrap(window, "createImageBitmap", track);

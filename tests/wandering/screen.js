@@ -4,7 +4,8 @@ async () => {
   const all = (selector) => [...document.querySelectorAll(selector)];
   const words = (element) => element?.textContent.replace(/\s+/g, " ").trim() ?? "";
   const isShown = (element) => element.checkVisibility();
-  const isInReach = (element) => isShown(element.closest("details:not([open])") ?? element) && !element.closest("[hidden]");
+  const isInReach = (element) =>
+    isShown(element.closest("details:not([open])") ?? element) && !element.closest("[hidden]");
   const kindOf = (element) => {
     if (element.matches("[role=tab]")) return "tab";
     if (element.matches("button")) return element.dataset.set ? "chip" : element.dataset.command;
@@ -14,10 +15,14 @@ async () => {
   const optionsOf = (element) => {
     if (element.type !== "range") return [...(element.options ?? [])].map(({ value }) => value);
     const [least, step] = [Number(element.min), Number(element.step)];
-    return [0.2, 0.5, 0.8].map((share) => String(+(least + step * Math.round((share * (element.max - least)) / step)).toFixed(3)));
+    return [0.2, 0.5, 0.8].map((share) =>
+      String(+(least + step * Math.round((share * (element.max - least)) / step)).toFixed(3)),
+    );
   };
 
-  window.controls = all("[role=tab], button[data-set], button[data-command], [data-field], [data-caption]").filter((each) => isInReach(each) && !each.disabled);
+  window.controls = all("[role=tab], button[data-set], button[data-command], [data-field], [data-caption]").filter(
+    (each) => isInReach(each) && !each.disabled,
+  );
   const controls = window.controls.map((element, number) => ({
     number,
     kind: kindOf(element),
@@ -44,12 +49,16 @@ async () => {
     address: location.href,
     controls,
     finding: words(all(".finding").find(isShown)),
-    pictures: all("[role=tabpanel] img:not([data-upload])").filter(isShown).map(({ src }) => `${src.length} ${src.slice(-80)}`),
+    pictures: all("[role=tabpanel] img:not([data-upload])")
+      .filter(isShown)
+      .map(({ src }) => `${src.length} ${src.slice(-80)}`),
     // An offer to undo outlasts the move that made it, and good news is no complaint.
-    complaints: all(".said:not([role=status])").filter((each) => isShown(each) && words(each.querySelector("button")) !== "Undo").map(words),
+    complaints: all(".said:not([role=status])")
+      .filter((each) => isShown(each) && words(each.querySelector("button")) !== "Undo")
+      .map(words),
     shared: all("textarea[readonly]").find((each) => isShown(each) && each.value.startsWith("http"))?.value ?? "",
     sent: words(all("#class-send .reveal").find(isShown)),
     can_go_back: navigation.canGoBack,
     records,
   });
-}
+};

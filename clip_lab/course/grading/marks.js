@@ -1,6 +1,19 @@
 // The desk: one answer on the screen, and keys to score it. A student's words are only ever text nodes.
 
-import { CLASS, decide, hasChanged, hasWork, isDue, itemsOf, pointsOf, recall, save, scoreOf, setItem, state } from "./scores.js";
+import {
+  CLASS,
+  decide,
+  hasChanged,
+  hasWork,
+  isDue,
+  itemsOf,
+  pointsOf,
+  recall,
+  save,
+  scoreOf,
+  setItem,
+  state,
+} from "./scores.js";
 
 const { steps, students } = CLASS;
 /** @returns {any} */
@@ -19,7 +32,11 @@ function make(tag, properties, ...children) {
 
 function go(nextStep, nextStudent = students.find((each) => isDue(each, nextStep)) ?? students[0]) {
   [step, student] = [nextStep, nextStudent];
-  const place = { step: step.key, at: String(students.indexOf(student) + 1), ...(part("hide").checked && { hide: "1" }) };
+  const place = {
+    step: step.key,
+    at: String(students.indexOf(student) + 1),
+    ...(part("hide").checked && { hide: "1" }),
+  };
   history.replaceState(null, "", `#${new URLSearchParams(place)}`);
   showAnswer();
   showScore();
@@ -44,9 +61,12 @@ function showAnswer() {
   document.body.classList.toggle("anonymous", isAnonymous);
   part("asked").textContent = step.asked.join(" ");
   part("who").textContent = `${nameOf(student)}, ${students.indexOf(student) + 1} of ${students.length}`;
-  const flags = isAnonymous && student.flags.length ? ["This hand-in is flagged. Show the names to see why."] : student.flags;
+  const flags =
+    isAnonymous && student.flags.length ? ["This hand-in is flagged. Show the names to see why."] : student.flags;
   part("answer").replaceChildren(
-    ...asked.filter((each) => each && !step.asked.includes(each)).map((each) => make("p", { className: "asked" }, `This student was asked: ${each}`)),
+    ...asked
+      .filter((each) => each && !step.asked.includes(each))
+      .map((each) => make("p", { className: "asked" }, `This student was asked: ${each}`)),
     ...(text.trim() ? [make("p", { className: "written", dir: "auto" }, text)] : []),
     ...facts.map((fact) => make("p", { className: "small" }, fact)),
     ...flags.map((flag) => make("p", { className: "small wrong" }, `⚑ ${flag}`)),
@@ -57,10 +77,19 @@ function showAnswer() {
 function keptResult({ finding, note, verdict, isUntouched, drawn, pictures }) {
   const own = pictures.map((number) => make("img", { src: fromShelf(number), alt: "A picture from the hand-in" }));
   // The lab drew this markup itself, from the result's settings.
-  const result = drawn === null ? make("div", { className: "as-handed-in" }, ...own) : make("div", { className: "kept", innerHTML: fromShelf(drawn) });
+  const result =
+    drawn === null
+      ? make("div", { className: "as-handed-in" }, ...own)
+      : make("div", { className: "kept", innerHTML: fromShelf(drawn) });
   for (const picture of result.querySelectorAll("[data-shelf]")) picture.src = fromShelf(picture.dataset.shelf);
   const said = `Kept: ${finding} ${verdict || "✓ Its figures agree."}${isUntouched ? " It is the step's own example." : ""}`;
-  return make("div", { className: "card" }, make("p", { className: "small" }, said), note.trim() && make("p", { className: "written", dir: "auto" }, note), result);
+  return make(
+    "div",
+    { className: "card" },
+    make("p", { className: "small" }, said),
+    note.trim() && make("p", { className: "written", dir: "auto" }, note),
+    result,
+  );
 }
 
 function showScore() {
@@ -69,29 +98,51 @@ function showScore() {
   part("items").replaceChildren(...itemsOf(step).map((item, at) => itemLine(item, at, score.items.includes(item.id))));
   part("extra").value = score.extra || "";
   part("comment").value = score.comment;
-  const again = (comment, at) => make("button", { onclick: () => addComment(comment), title: comment }, make("kbd", {}, `⇧${at + 1}`), ` ${comment}`);
+  const again = (comment, at) =>
+    make(
+      "button",
+      { onclick: () => addComment(comment), title: comment },
+      make("kbd", {}, `⇧${at + 1}`),
+      ` ${comment}`,
+    );
   part("comments").replaceChildren(...usedComments().map((comment, at) => make("li", {}, again(comment, at))));
   showProgress();
 }
 
 function itemLine(item, at, isApplied) {
-  const button = make("button", { onclick: () => toggle(at), ariaPressed: String(isApplied) }, make("kbd", {}, String(at + 1)), ` ${item.text}`);
-  const points = make("input", { type: "number", step: "any", value: shown(item.points), ariaLabel: `Points of item ${at + 1}` });
-  points.oninput = () => Number.isFinite(points.valueAsNumber) && (setItem(step, { ...item, points: points.valueAsNumber }), showProgress());
+  const button = make(
+    "button",
+    { onclick: () => toggle(at), ariaPressed: String(isApplied) },
+    make("kbd", {}, String(at + 1)),
+    ` ${item.text}`,
+  );
+  const points = make("input", {
+    type: "number",
+    step: "any",
+    value: shown(item.points),
+    ariaLabel: `Points of item ${at + 1}`,
+  });
+  points.oninput = () =>
+    Number.isFinite(points.valueAsNumber) && (setItem(step, { ...item, points: points.valueAsNumber }), showProgress());
   return make("li", {}, button, points);
 }
 
 function showProgress() {
   const points = pointsOf(student, step);
   const waiting = hasChanged(student, step) ? "Changed since it was scored. K keeps the score." : "Not scored yet";
-  part("points").textContent = points === undefined ? waiting : step.points ? `${shown(points)} of ${step.points} points` : "No points";
+  part("points").textContent =
+    points === undefined ? waiting : step.points ? `${shown(points)} of ${step.points} points` : "No points";
   const worth = itemsOf(step).reduce((sum, item) => sum + Math.max(0, item.points), 0);
   const isOff = worth > 0 && Math.abs(worth - step.byHand) > 0.01;
-  part("limit").textContent = isOff ? `The items add up to ${shown(worth)}, but a score stays between 0 and ${step.byHand}. The course file's “points” set that.` : "";
+  part("limit").textContent = isOff
+    ? `The items add up to ${shown(worth)}, but a score stays between 0 and ${step.byHand}. The course file's “points” set that.`
+    : "";
   part("points").classList.toggle("wrong", hasChanged(student, step));
   part("questions").replaceChildren(...steps.map(questionButton));
   const { isStored, isSaved } = state();
-  const kept = isStored ? "Kept in this browser, and not yet in the file." : "This browser keeps nothing. Save before you leave.";
+  const kept = isStored
+    ? "Kept in this browser, and not yet in the file."
+    : "This browser keeps nothing. Save before you leave.";
   part("unsaved").textContent = isSaved ? "" : kept;
   if (part("everyone").open) showEveryone();
 }
@@ -99,8 +150,15 @@ function showProgress() {
 function questionButton(each) {
   const work = students.filter((it) => hasWork(it, each));
   const [due, changed] = [isDue, hasChanged].map((is) => work.filter((it) => is(it, each)).length);
-  const progress = each.byHand ? `${work.length - due} of ${work.length} scored${changed ? `, ${changed} changed` : ""}` : "nothing to score";
-  return make("button", { onclick: () => go(each), ariaCurrent: String(each === step) }, each.title, make("small", {}, progress));
+  const progress = each.byHand
+    ? `${work.length - due} of ${work.length} scored${changed ? `, ${changed} changed` : ""}`
+    : "nothing to score";
+  return make(
+    "button",
+    { onclick: () => go(each), ariaCurrent: String(each === step) },
+    each.title,
+    make("small", {}, progress),
+  );
 }
 
 function showEveryone() {
@@ -109,10 +167,21 @@ function showEveryone() {
     const total = steps.reduce((sum, each) => sum + pointsOf(someone, each, items.get(each)), 0);
     const [points, { text, facts }] = [pointsOf(someone, step, items.get(step)), someone.answers[step.key]];
     const open = make("button", { onclick: () => (go(step, someone), scrollTo(0, 0)) }, nameOf(someone));
-    const cells = [text || facts.join(" "), points === undefined ? "–" : shown(points), Number.isNaN(total) ? "" : `${shown(total)} in all`];
-    return make("tr", {}, make("th", { scope: "row" }, open), ...cells.map((cell) => make("td", { dir: "auto" }, cell)));
+    const cells = [
+      text || facts.join(" "),
+      points === undefined ? "–" : shown(points),
+      Number.isNaN(total) ? "" : `${shown(total)} in all`,
+    ];
+    return make(
+      "tr",
+      {},
+      make("th", { scope: "row" }, open),
+      ...cells.map((cell) => make("td", { dir: "auto" }, cell)),
+    );
   };
-  const ordered = part("hide").checked ? students : students.toSorted((one, other) => one.name.localeCompare(other.name));
+  const ordered = part("hide").checked
+    ? students
+    : students.toSorted((one, other) => one.name.localeCompare(other.name));
   part("list").replaceChildren(...ordered.map(line));
 }
 
@@ -124,7 +193,8 @@ function usedComments() {
 
 function addComment(line) {
   const { comment } = scoreOf(student, step);
-  if (line && !comment.includes(line)) decide(student, step, { comment: [comment.trim(), line].filter(Boolean).join("\n") });
+  if (line && !comment.includes(line))
+    decide(student, step, { comment: [comment.trim(), line].filter(Boolean).join("\n") });
   showScore();
 }
 
@@ -184,12 +254,22 @@ function onKey(/** @type {KeyboardEvent & { target: HTMLElement }} */ event) {
 function listen() {
   addEventListener("keydown", onKey);
   // A clicked button would keep Enter for itself.
-  addEventListener("click", (/** @type {any} */ { target, detail }) => detail && target.closest("button, summary")?.blur());
+  addEventListener(
+    "click",
+    (/** @type {any} */ { target, detail }) => detail && target.closest("button, summary")?.blur(),
+  );
   addEventListener("storage", () => (recall(), showProgress()));
   addEventListener("beforeunload", (event) => state().isStored || state().isSaved || event.preventDefault());
-  const clicks = { all: giveAll, none: giveNone, next: () => moveBy(1), previous: () => moveBy(-1), save: () => (save(), showProgress()) };
+  const clicks = {
+    all: giveAll,
+    none: giveNone,
+    next: () => moveBy(1),
+    previous: () => moveBy(-1),
+    save: () => (save(), showProgress()),
+  };
   // The second click of a double click would score an answer that nobody has read.
-  for (const [id, act] of Object.entries(clicks)) part(id).onclick = ({ detail }) => (detail > 1 && ["all", "none"].includes(id)) || act();
+  for (const [id, act] of Object.entries(clicks))
+    part(id).onclick = ({ detail }) => (detail > 1 && ["all", "none"].includes(id)) || act();
   part("hide").onchange = () => go(step, student);
   part("everyone").ontoggle = showProgress;
   part("comment").oninput = ({ target }) => (decide(student, step, { comment: target.value }), showProgress());

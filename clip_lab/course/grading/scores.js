@@ -7,9 +7,11 @@ const decided = CLASS.saved;
 let savedAt = latestChange();
 let isStored = true;
 
-export const scoreOf = (student, step) => decided.scores[student.key]?.[step.key] ?? { items: [], extra: 0, comment: "", answer: "" };
+export const scoreOf = (student, step) =>
+  decided.scores[student.key]?.[step.key] ?? { items: [], extra: 0, comment: "", answer: "" };
 export const hasWork = (student, step) => Boolean(student.answers[step.key].digest);
-export const isDue = (student, step) => hasWork(student, step) && scoreOf(student, step).answer !== student.answers[step.key].digest;
+export const isDue = (student, step) =>
+  hasWork(student, step) && scoreOf(student, step).answer !== student.answers[step.key].digest;
 export const hasChanged = (student, step) => isDue(student, step) && Boolean(scoreOf(student, step).answer);
 export const state = () => ({ isStored, isSaved: latestChange() <= savedAt });
 
@@ -26,7 +28,9 @@ export function pointsOf(student, step, items = itemsOf(step)) {
   const [{ automatic }, score] = [student.answers[step.key], scoreOf(student, step)];
   if (!hasWork(student, step)) return automatic;
   if (isDue(student, step)) return undefined;
-  const byHand = items.filter(({ id }) => score.items.includes(id)).reduce((sum, { points }) => sum + points, score.extra);
+  const byHand = items
+    .filter(({ id }) => score.items.includes(id))
+    .reduce((sum, { points }) => sum + points, score.extra);
   return automatic + Math.min(Math.max(byHand, 0), step.byHand);
 }
 

@@ -5,7 +5,8 @@ import { tellAddress } from "./frame.js";
 import * as work from "./work.js";
 
 const SCROLL_MS = 300; // Safari allows a hundred changes to the history in thirty seconds
-const parameters = (...names) => new URLSearchParams([...new URLSearchParams(location.search)].filter(([name]) => names.includes(name)));
+const parameters = (...names) =>
+  new URLSearchParams([...new URLSearchParams(location.search)].filter(([name]) => names.includes(name)));
 const kept = parameters("embed", "__theme").toString();
 let step = ""; // the parameters that name it
 let inClass = parameters("join").toString();
@@ -35,7 +36,9 @@ export function enterStep(place, isNewEntry) {
 /** The address names the live class with this `code` from now on, or none. */
 export function enterClass(code) {
   inClass = code ? `join=${code}` : "";
-  const rest = [...new URLSearchParams(location.search)].filter(([name]) => !["join", "lesson", "step", "embed", "__theme"].includes(name));
+  const rest = [...new URLSearchParams(location.search)].filter(
+    ([name]) => !["join", "lesson", "step", "embed", "__theme"].includes(name),
+  );
   change(false, history.state, `?${new URLSearchParams(rest)}`);
 }
 
@@ -67,12 +70,17 @@ export function rememberScrolling() {
 }
 
 function noteScroll() {
-  if (!document.querySelector("#result[aria-busy=true]:empty")) toHistory("replaceState", { ...history.state, scroll: scrollY });
+  if (!document.querySelector("#result[aria-busy=true]:empty"))
+    toHistory("replaceState", { ...history.state, scroll: scrollY });
 }
 
 function change(isPushed, state, link) {
   if (isPushed) noteScroll();
-  toHistory(isPushed ? "pushState" : "replaceState", state && { scroll: isPushed ? 0 : history.state?.scroll, ...state }, withKept(link));
+  toHistory(
+    isPushed ? "pushState" : "replaceState",
+    state && { scroll: isPushed ? 0 : history.state?.scroll, ...state },
+    withKept(link),
+  );
   tellAddress(withKept(link));
 }
 

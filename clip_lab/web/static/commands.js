@@ -17,7 +17,8 @@ export async function addFiles(files, control, showIt, tab = screen.currentTab()
   const chosenIn = screen.currentTab();
   const isGallery = tab === work.GALLERY_TAB;
   const chosen = work.TABS_OF_MANY.includes(tab) ? files : files.slice(0, 1);
-  const messages = files.length > chosen.length ? [`This tab takes one file at a time, so it took ${files[0].name}.`] : [];
+  const messages =
+    files.length > chosen.length ? [`This tab takes one file at a time, so it took ${files[0].name}.`] : [];
   let handle;
   for (const [number, file] of chosen.entries()) {
     if (isGallery && work.uploads(tab).length >= limits.galleryPictures) {
@@ -29,7 +30,9 @@ export async function addFiles(files, control, showIt, tab = screen.currentTab()
     try {
       handle = await keep(file, tab);
     } catch (error) {
-      messages.push(`Not added: ${error instanceof server.Refused ? error.message : `${file.name} could not be read.`}`);
+      messages.push(
+        `Not added: ${error instanceof server.Refused ? error.message : `${file.name} could not be read.`}`,
+      );
     }
   }
   screen.hideWorking();
@@ -49,7 +52,9 @@ async function keep(file, tab) {
   const fingerprint = fingerprintOf(bytes);
   const twin = work.uploads(tab).find((upload) => upload.fingerprint === fingerprint);
   if (tab === work.GALLERY_TAB && twin) {
-    throw new server.Refused(`${file.name} is in your gallery already${twin.name === file.name ? "" : `, as ${twin.name}`}.`);
+    throw new server.Refused(
+      `${file.name} is in your gallery already${twin.name === file.name ? "" : `, as ${twin.name}`}.`,
+    );
   }
   return twin?.handle ?? work.add(tab, file.name, fingerprint, bytes);
 }
@@ -75,16 +80,25 @@ export function confirmDeleting(control) {
   if (!kept && !answered) return deleteWork(control);
   screen.clearMessages();
   const action = { title: "Delete it all", run: () => deleteWork(control) };
-  screen.say(`That deletes your journal too, with ${kept} kept and ${answered} answered. To keep a copy, download your hand-in first.`, { control, action });
+  screen.say(
+    `That deletes your journal too, with ${kept} kept and ${answered} answered. To keep a copy, download your hand-in first.`,
+    { control, action },
+  );
 }
 
 async function deleteWork(control) {
   const owner = work.owner();
-  const ofClass = document.documentElement.matches(".in-class") ? " You have left the class, and what you sent there is withdrawn." : "";
+  const ofClass = document.documentElement.matches(".in-class")
+    ? " You have left the class, and what you sent there is withdrawn."
+    : "";
   const putBack = await work.removeAll();
   document.querySelectorAll("[data-stays]").forEach((offer) => offer.remove()); // they hold removed photos
   leaveDeletedWork();
-  const forgotten = () => Promise.resolve(owner && server.forget(owner)).then(() => true, () => false);
+  const forgotten = () =>
+    Promise.resolve(owner && server.forget(owner)).then(
+      () => true,
+      () => false,
+    );
   const isForgotten = await forgotten();
   const rest = isForgotten ? " and from the server." : ". The server is out of reach; its copy goes within the hour.";
   offerUndo(`Your work is deleted from this browser${rest}${ofClass}`, putBack, control);

@@ -14,7 +14,8 @@ let onChange;
 /** `{ code, place, votes, entries }`, for the last class that this browser was in. */
 export const record = () => storage.get("class");
 export const voteOn = (step) => record()?.votes[step];
-export const isSending = (key) => underWay.has(key) || Boolean(!held && (voteOn(key) !== undefined || record()?.entries[key]));
+export const isSending = (key) =>
+  underWay.has(key) || Boolean(!held && (voteOn(key) !== undefined || record()?.entries[key]));
 export const forget = () => storage.put("class");
 export const update = (changes) => work.store("class", { ...record(), ...changes });
 
@@ -58,13 +59,23 @@ function differences() {
   const { votes, entries } = record();
   for (const [step, value] of Object.entries(votes)) {
     if (held.votes[step] === value) continue;
-    found.set(step, { path: "vote", fields: { step, vote: value }, taken: () => (held.votes[step] = value), refused: () => vote(step, held.votes[step]) });
+    found.set(step, {
+      path: "vote",
+      fields: { step, vote: value },
+      taken: () => (held.votes[step] = value),
+      refused: () => vote(step, held.votes[step]),
+    });
   }
   for (const round of Object.keys({ ...held.receipts, ...entries })) {
     const { before, ...entry } = entries[round] ?? {};
     if (held.receipts[round] === entry.receipt) continue;
     const taken = () => (held.receipts[round] = entry.receipt);
-    found.set(round, { path: entry.receipt ? "enter" : "withdraw", fields: { round, ...entry }, taken, refused: entry.receipt ? () => setEntry(round, before) : taken });
+    found.set(round, {
+      path: entry.receipt ? "enter" : "withdraw",
+      fields: { round, ...entry },
+      taken,
+      refused: entry.receipt ? () => setEntry(round, before) : taken,
+    });
   }
   return found;
 }

@@ -56,7 +56,9 @@ function sendSoon(control, changes) {
 
 function follow(control, { tab = screen.currentTab(), view, ...asked }) {
   const isBarePicture = asked.picture && !("word" in asked);
-  const setup = isBarePicture && work.setups(tab).find(({ gallery, picture }) => gallery === asked.gallery && picture === asked.picture);
+  const setup =
+    isBarePicture &&
+    work.setups(tab).find(({ gallery, picture }) => gallery === asked.gallery && picture === asked.picture);
   const changes = { ...setup, ...asked };
   const isHere = tab === screen.currentTab() && (!view || screen.isShowing(tab, view));
   if ("rank" in control.dataset) tally.markGold(control, changes.gold);
@@ -84,7 +86,14 @@ function addFiles(files, control = fileInput()) {
   if (control.closest("[data-lasting]") && keeping.goOnInOwnTab(control)) return;
   const { shownIn } = fileInput().dataset;
   if ("opensJournal" in control.dataset) openSaved(files[0], control);
-  else if (shownIn) commands.addFiles(files, control, (handle) => views.open({ tab: shownIn }, { gallery: views.current()?.settings.gallery, ...work.wayBackTo(handle) }), shownIn);
+  else if (shownIn)
+    commands.addFiles(
+      files,
+      control,
+      (handle) =>
+        views.open({ tab: shownIn }, { gallery: views.current()?.settings.gallery, ...work.wayBackTo(handle) }),
+      shownIn,
+    );
   else commands.addFiles(files, control, (handle) => showUpload(control, handle));
 }
 
@@ -120,7 +129,9 @@ const COMMANDS = {
       if (item) addFiles([new File([await item.getType("image/png")], "pasted.png")], button);
       else screen.say("There is no picture on the clipboard.", { control: button });
     } catch {
-      screen.say("This browser keeps its clipboard from the page. Paste with the keyboard, or choose a file.", { control: button });
+      screen.say("This browser keeps its clipboard from the page. Paste with the keyboard, or choose a file.", {
+        control: button,
+      });
     }
   },
   async share(button) {
@@ -178,7 +189,14 @@ const LISTENERS = {
   },
   keydown(event) {
     const { key, target } = event;
-    if (key === "Enter" && !event.shiftKey && !event.isComposing && target.dataset.field && isTextBox(target) && !("lines" in target.dataset)) {
+    if (
+      key === "Enter" &&
+      !event.shiftKey &&
+      !event.isComposing &&
+      target.dataset.field &&
+      isTextBox(target) &&
+      !("lines" in target.dataset)
+    ) {
       event.preventDefault();
       submit(target);
     }

@@ -9,7 +9,8 @@ export function ignoreSecondTaps() {
     const button = event.target.closest("button");
     if (!button || !event.detail) return; // the keyboard's and the page's own have no count
     const tap = { x: event.clientX, y: event.clientY, at: event.timeStamp, does: JSON.stringify(button.dataset) };
-    const isSoonAndNear = last && tap.at - last.at < DOUBLE_TAP_MS && Math.hypot(tap.x - last.x, tap.y - last.y) < FINGER_PIXELS;
+    const isSoonAndNear =
+      last && tap.at - last.at < DOUBLE_TAP_MS && Math.hypot(tap.x - last.x, tap.y - last.y) < FINGER_PIXELS;
     // Not every browser counts a finger's taps.
     if (event.detail > 1 || (isSoonAndNear && tap.does !== last.does)) event.stopImmediatePropagation();
     else last = tap;

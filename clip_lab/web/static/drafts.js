@@ -16,7 +16,10 @@ export const set = (place, value) => all.set(keyOf(place), { key: keyOf(place), 
 export const clear = () => all.clear();
 
 /** @returns {Draft[]} */
-export const inBoxes = () => textBoxes().map(({ dataset }) => all.get(keyOf(dataset))).filter(Boolean);
+export const inBoxes = () =>
+  textBoxes()
+    .map(({ dataset }) => all.get(keyOf(dataset)))
+    .filter(Boolean);
 
 /** The value of that `field`, unless it has been tried and refused. */
 export function untried(field) {
@@ -33,7 +36,8 @@ const isRefused = (box) => Boolean(all.get(keyOf(box.dataset))?.isRefused);
 export const isAnyUntried = () => textBoxes().some(isUntried);
 
 /** So that nobody takes the result for that of the words in the box. */
-export const paint = () => textBoxes().forEach((box) => box.classList.toggle("untried", isUntried(box) || isRefused(box)));
+export const paint = () =>
+  textBoxes().forEach((box) => box.classList.toggle("untried", isUntried(box) || isRefused(box)));
 
 /** Something else has set these `fields` of that view, or with none all of them. */
 export function drop({ tab, view = "" }, fields) {
@@ -46,4 +50,5 @@ export function drop({ tab, view = "" }, fields) {
 /** Whatever has been typed since they were sent is newer, and stays. */
 const stillThere = (/** @type {Draft[]} */ sent) => sent.filter(({ key, value }) => all.get(key)?.value === value);
 export const noteAccepted = (sent) => stillThere(sent).forEach(({ key }) => all.delete(key));
-export const noteRefused = (sent) => stillThere(sent).forEach((draft) => all.set(draft.key, { ...draft, isRefused: true }));
+export const noteRefused = (sent) =>
+  stillThere(sent).forEach((draft) => all.set(draft.key, { ...draft, isRefused: true }));

@@ -31,7 +31,13 @@ export async function join(typed, isAtOnce, control = undefined) {
     contributions.hear(undefined);
     paint();
   };
-  const refusal = await server.follow("class/follow", () => ({ code, owner: work.ownerName() }), signal, (parts) => hear(parts, control), onTrouble);
+  const refusal = await server.follow(
+    "class/follow",
+    () => ({ code, owner: work.ownerName() }),
+    signal,
+    (parts) => hear(parts, control),
+    onTrouble,
+  );
   if (refusal && !signal.aborted) leave(refusal, control);
 }
 
@@ -40,7 +46,8 @@ function hear(parts, control) {
   const before = state.place ?? (stored?.code === code ? stored.place : undefined);
   Object.assign(state, parts);
   if (state.status === "ended") return end();
-  if (state.status === "unknown" && !before) return leave(`No class has the code “${code}”. Check it on the projector.`, control);
+  if (state.status === "unknown" && !before)
+    return leave(`No class has the code “${code}”. Check it on the projector.`, control);
   trouble = state.status === "on" ? "" : "The lab has restarted. Waiting for the presenter; nothing of yours is lost.";
   if (state.status === "on") {
     if (!isIn) enter();
@@ -53,12 +60,18 @@ function hear(parts, control) {
     if (hasMoved) contributions.update({ place: state.place });
     noteReveals(parts);
   }
-  contributions.hear(state.status === "on" ? structuredClone({ votes: state.votes, receipts: state.receipts }) : undefined);
+  contributions.hear(
+    state.status === "on" ? structuredClone({ votes: state.votes, receipts: state.receipts }) : undefined,
+  );
   paint();
 }
 
 function enter() {
-  contributions.begin(code, { onChange: paint, onRefusal: (why) => screen.say(why, { control: find("#class-send:not([hidden]) .fields") ?? find("#class-notices span") }) });
+  contributions.begin(code, {
+    onChange: paint,
+    onRefusal: (why) =>
+      screen.say(why, { control: find("#class-send:not([hidden]) .fields") ?? find("#class-notices span") }),
+  });
   isIn = true;
   address.enterClass(code);
   find("#class-offer input").value = code; // for the way back
@@ -66,7 +79,9 @@ function enter() {
 
 function isAt({ isAnywhere, lesson: lessonId, step, view }) {
   const walked = lesson.currentStep()?.key;
-  return Boolean(isAnywhere) || (lessonId ? walked === `${lessonId}/${step}` : !walked && screen.currentTab() === view?.tab);
+  return (
+    Boolean(isAnywhere) || (lessonId ? walked === `${lessonId}/${step}` : !walked && screen.currentTab() === view?.tab)
+  );
 }
 
 /** A view that the class had at the place `before` stays as the student has made it. */

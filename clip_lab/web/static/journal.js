@@ -8,17 +8,20 @@ export const TAB = "journal";
 export const lessons = JSON.parse(document.body.dataset.lessons);
 const RECORDS = ["name", "answer/", "entry/", "versions/", "changed/", "place/"];
 
-const allUnder = (prefix) => Object.fromEntries(storage.entries(prefix).map(([key, each]) => [key.slice(prefix.length), each]));
+const allUnder = (prefix) =>
+  Object.fromEntries(storage.entries(prefix).map(([key, each]) => [key.slice(prefix.length), each]));
 
 export const name = () => storage.get("name") ?? "";
 export const entry = (id) => storage.get(`entry/${id}`);
-export const entries = () => Object.values(allUnder("entry/")).sort((one, other) => one.place - other.place || (one.id < other.id ? -1 : 1));
+export const entries = () =>
+  Object.values(allUnder("entry/")).sort((one, other) => one.place - other.place || (one.id < other.id ? -1 : 1));
 export const isPredicted = (key) => (answer(key)?.prediction ?? null) !== null;
 export const isEmpty = () => !entries().length && !Object.keys(answers()).length;
 
 /** One that was emptied stays in storage, so that an older copy cannot bring it back. */
 export const answer = (key) => [storage.get(`answer/${key}`)].find((each) => each && isAnswered(each));
-export const answers = () => Object.fromEntries(Object.entries(allUnder("answer/")).filter(([, each]) => isAnswered(each)));
+export const answers = () =>
+  Object.fromEntries(Object.entries(allUnder("answer/")).filter(([, each]) => isAnswered(each)));
 
 /** An entry's markup and tables are large, so they are read only when needed. */
 export const bodyOf = async (id) => (await storage.getFile(id)) ?? {};
@@ -85,16 +88,22 @@ export async function remove(id) {
 }
 
 const noteChange = (item) => storage.put(`changed/${item}`, timeAfter(storage.get(`changed/${item}`)));
-const notePlace = ({ id, place, step }) => storage.put(`place/${id}`, { place, step, changed: timeAfter(storage.get(`place/${id}`)?.changed) });
+const notePlace = ({ id, place, step }) =>
+  storage.put(`place/${id}`, { place, step, changed: timeAfter(storage.get(`place/${id}`)?.changed) });
 
 function noteWriting(item, before, change) {
   if (!storage.get("device")) storage.put("device", work.newToken().slice(0, 8));
-  storage.put(`versions/${item}`, rewritten(versionsOf(before, storage.get(`versions/${item}`)), storage.get("device"), change));
+  storage.put(
+    `versions/${item}`,
+    rewritten(versionsOf(before, storage.get(`versions/${item}`)), storage.get("device"), change),
+  );
 }
 
 /** All of it, as the server and a saved file have it. */
 export async function whole() {
-  const kept = await Promise.all(entries().map(async ({ place, ...rest }) => ({ ...rest, ...(await bodyOf(rest.id)) })));
+  const kept = await Promise.all(
+    entries().map(async ({ place, ...rest }) => ({ ...rest, ...(await bodyOf(rest.id)) })),
+  );
   const history = { versions: allUnder("versions/"), changed: allUnder("changed/"), places: allUnder("place/") };
   return { version: 2, name: name(), entries: kept, answers: allUnder("answer/"), ...history };
 }
@@ -114,7 +123,10 @@ async function replaceWith(journal) {
   const under = (prefix, all) => Object.entries(all).map(([key, value]) => [prefix + key, value]);
   const records = new Map([
     ["name", journal.name || undefined],
-    ...journal.entries.map(({ html, data, ...rest }) => [`entry/${rest.id}`, { ...rest, place: journal.places[rest.id].place }]),
+    ...journal.entries.map(({ html, data, ...rest }) => [
+      `entry/${rest.id}`,
+      { ...rest, place: journal.places[rest.id].place },
+    ]),
     ...under("answer/", journal.answers),
     ...under("versions/", journal.versions),
     ...under("changed/", journal.changed),
@@ -133,7 +145,8 @@ export const isAnothers = (saved) => Boolean(plain(saved.name) && plain(name()) 
 const plain = (text = "") => text.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ");
 
 /** A name under which arithmetic was solved, and which is no longer the student's. */
-export const formerName = () => Object.values(answers()).find((each) => each.solved && plain(each.name) !== plain(name()))?.name;
+export const formerName = () =>
+  Object.values(answers()).find((each) => each.solved && plain(each.name) !== plain(name()))?.name;
 
 /** As course/marking.py judges it. */
 export function isDone({ key, tasks }) {

@@ -48,9 +48,18 @@ function nameWarning() {
 function lessonList() {
   const row = (each) => {
     const isBegun = lesson.nextToDo(each) !== each.steps[0] || each.steps.some(journal.isDone);
-    const about = [element("h3", {}, each.title), element("p", {}, each.about), element("p", { class: "small" }, isBegun ? lesson.progressOf(each) : `${each.steps.length} steps`)];
+    const about = [
+      element("h3", {}, each.title),
+      element("p", {}, each.about),
+      element("p", { class: "small" }, isBegun ? lesson.progressOf(each) : `${each.steps.length} steps`),
+    ];
     const title = isBegun ? "Go on" : "Start";
-    return element("div", { class: "panel" }, ...about, chip(title, "walk", { class: "chip primary", "data-lesson": each.id, "aria-label": `${title}: ${each.title}` }));
+    return element(
+      "div",
+      { class: "panel" },
+      ...about,
+      chip(title, "walk", { class: "chip primary", "data-lesson": each.id, "aria-label": `${title}: ${each.title}` }),
+    );
   };
   return [element("div", { class: "columns" }, ...journal.lessons.map(row))];
 }
@@ -58,19 +67,30 @@ function lessonList() {
 function entryList() {
   const all = journal.entries();
   const card = ({ id, title, finding }, at) => {
-    const button = (sign, command, does, disabled = false) => chip(sign, command, { "data-id": id, "aria-label": `${does} result ${at + 1}`, disabled });
+    const button = (sign, command, does, disabled = false) =>
+      chip(sign, command, { "data-id": id, "aria-label": `${does} result ${at + 1}`, disabled });
     return element(
       "div",
       { class: "panel entry", "data-key": id },
       element("h3", {}, `${at + 1}. ${title}`),
       element("p", {}, finding),
       noteBox(id, `Note on result ${at + 1}`),
-      element("div", { class: "chips" }, button("↑", "moveUp", "Move up", at === 0), button("↓", "moveDown", "Move down", at === all.length - 1), button("Open", "openEntry", "Open"), button("Remove", "removeEntry", "Remove")),
+      element(
+        "div",
+        { class: "chips" },
+        button("↑", "moveUp", "Move up", at === 0),
+        button("↓", "moveDown", "Move down", at === all.length - 1),
+        button("Open", "openEntry", "Open"),
+        button("Remove", "removeEntry", "Remove"),
+      ),
       element("details", { "data-fold": id, "data-id": id }, element("summary", {}, "As it was when kept")),
     );
   };
   const none = element("p", {}, "Nothing yet. “Keep this”, under any result, puts it here.");
-  return [element("h2", {}, "Kept results"), all.length ? element("div", { class: "columns" }, ...all.map(card)) : none];
+  return [
+    element("h2", {}, "Kept results"),
+    all.length ? element("div", { class: "columns" }, ...all.map(card)) : none,
+  ];
 }
 
 function answerList() {
@@ -90,8 +110,12 @@ function answerCard(key, { of, step }) {
     ...working.map((line, at) => (at ? element("p", {}, line) : asked(line))),
     ...(text ? [asked(write), element("p", { class: "written", dir: "auto" }, text)] : []),
   ];
-  const open = step && chip("Open", "walk", { "data-lesson": of.id, "data-step": step.id, "aria-label": `Open the step ${step.title}` });
-  const state = step ? `${of.title}: ${journal.isDone(step) ? "done" : "not finished"}` : "This step has since been changed or removed.";
+  const open =
+    step &&
+    chip("Open", "walk", { "data-lesson": of.id, "data-step": step.id, "aria-label": `Open the step ${step.title}` });
+  const state = step
+    ? `${of.title}: ${journal.isDone(step) ? "done" : "not finished"}`
+    : "This step has since been changed or removed.";
   const head = element("p", {}, element("b", {}, title || step?.title), element("small", {}, state));
   return element("div", { class: "panel", "data-key": key }, element("div", { class: "listed" }, head, open), ...lines);
 }

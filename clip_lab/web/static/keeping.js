@@ -22,7 +22,11 @@ export async function ask(control, doing, attempt) {
   const { signal } = (stopper = new AbortController());
   screen.clearMessages();
   screen.showWorking(doing);
-  const { answer, refusal } = await server.patiently(() => attempt(signal), signal, (why) => screen.showWorking(`${why} Trying again; your work is safe.`));
+  const { answer, refusal } = await server.patiently(
+    () => attempt(signal),
+    signal,
+    (why) => screen.showWorking(`${why} Trying again; your work is safe.`),
+  );
   if (refusal) screen.say(refusal, { control });
   if (signal === stopper.signal) screen.hideWorking();
   return answer;
@@ -47,7 +51,9 @@ export async function keep(control, view = undefined) {
   const { tab, settings } = view ?? (await views.meant(control)) ?? {};
   if (!tab || goOnInOwnTab(control, { tab, settings })) return;
   if (journal.entries().length >= limits.journalEntries) {
-    return screen.say(`Your journal is full, with ${limits.journalEntries} results. Remove one to keep this.`, { control });
+    return screen.say(`Your journal is full, with ${limits.journalEntries} results. Remove one to keep this.`, {
+      control,
+    });
   }
   const marks = work.marks().filter(({ gallery }) => tab === "search" && gallery === settings.gallery);
   const request = () => ({ tab, settings, step: step?.key, marks: marks.map(({ query, rank }) => [query, rank]) });
@@ -62,7 +68,11 @@ export async function keep(control, view = undefined) {
   const isAmiss = step?.tasks.includes("keep") && !entry.step;
   const which = view || screen.currentTab() === tab ? "" : " It is from the view that you have left.";
   const said = `${twin ? "Already kept" : "Kept"} as result ${number} in your journal.${which}`;
-  screen.say(isAmiss ? `${said} But this step asks for a result of its own view.` : said, { control, more: [noteBox(id, "A note on it")], isGood: !isAmiss });
+  screen.say(isAmiss ? `${said} But this step asks for a result of its own view.` : said, {
+    control,
+    more: [noteBox(id, "A note on it")],
+    isGood: !isAmiss,
+  });
   screen.showOwnWork();
 }
 
@@ -114,8 +124,12 @@ export const COMMANDS = {
     const { tab, settings, finding } = journal.entry(id);
     const outcome = views.arrive({ tab, settings }, { isNewEntry: true });
     scrollTo(0, 0);
-    const isOfAllOwn = (await outcome) === "accepted" && views.current().isPrivate && (!settings.upload || work.TABS_OF_MANY.includes(tab));
-    if (isOfAllOwn) screen.say(`This is on the pictures that you have now. What you kept said: ${finding}`, { isGood: true });
+    const isOfAllOwn =
+      (await outcome) === "accepted" &&
+      views.current().isPrivate &&
+      (!settings.upload || work.TABS_OF_MANY.includes(tab));
+    if (isOfAllOwn)
+      screen.say(`This is on the pictures that you have now. What you kept said: ${finding}`, { isGood: true });
   },
   async downloadResult(control) {
     const { tab, settings } = (await views.meant(control)) ?? {};

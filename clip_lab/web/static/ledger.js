@@ -17,5 +17,8 @@ export function updated(/** @type {Ledger | undefined} */ ledger, parts) {
 export function inPieces(/** @type {Ledger} */ { time, members }) {
   const all = Object.entries(members);
   const count = Math.ceil(all.length / MEMBERS_AT_ONCE);
-  return Array.from({ length: count }, (_, at) => ({ time, members: Object.fromEntries(all.slice(at * MEMBERS_AT_ONCE, (at + 1) * MEMBERS_AT_ONCE)) }));
+  return Array.from({ length: count }, (_, at) => ({
+    time,
+    members: Object.fromEntries(all.slice(at * MEMBERS_AT_ONCE, (at + 1) * MEMBERS_AT_ONCE)),
+  }));
 }

@@ -38,7 +38,8 @@ export function arrive(brought = undefined) {
   const asked = brought || address.read();
   if (!step) views.arrive(asked);
   else showView(asked.tab && asked);
-  if (place.lesson && !(lesson && (named || !place.step))) screen.say(`This course has no such ${lesson ? "step" : "lesson"} as the link names.`);
+  if (place.lesson && !(lesson && (named || !place.step)))
+    screen.say(`This course has no such ${lesson ? "step" : "lesson"} as the link names.`);
 }
 
 /** With no `stepId`, go on where the student left off. */
@@ -120,7 +121,11 @@ async function fetchCard() {
   const onWait = (why) => showWaiting(`${why} This step will fill in by itself.`);
   const onEvent = ({ text }) => showWaiting(text);
   body.setAttribute("aria-busy", "true");
-  const { answer: sent, refusal } = await server.patiently(() => server.job("step", () => cardRequest(key), signal, onEvent), signal, onWait);
+  const { answer: sent, refusal } = await server.patiently(
+    () => server.job("step", () => cardRequest(key), signal, onEvent),
+    signal,
+    onWait,
+  );
   if (signal.aborted) return;
   if (refusal) body.replaceChildren(element("p", { class: "notice" }, refusal));
   else showCard(sent);
@@ -177,10 +182,18 @@ export function paint() {
   find("[data-command=share]").textContent = `Share this ${step ? "step" : "view"}`;
   if (!step) return;
   const { steps } = lesson;
-  card.classList.toggle("to-hand-in", step.tasks.length > 0 && steps.some(({ tasks }) => tasks.some((task) => task !== "predict")));
+  card.classList.toggle(
+    "to-hand-in",
+    step.tasks.length > 0 && steps.some(({ tasks }) => tasks.some((task) => task !== "predict")),
+  );
   const at = steps.indexOf(step);
-  find("#step-title").replaceChildren(element("small", {}, `${lesson.title}, ${at + 1} of ${steps.length}`), step.title);
-  const marks = steps.map((each) => element("i", { class: `${journal.isDone(each) ? "done" : ""} ${each === step ? "here" : ""}` }));
+  find("#step-title").replaceChildren(
+    element("small", {}, `${lesson.title}, ${at + 1} of ${steps.length}`),
+    step.title,
+  );
+  const marks = steps.map((each) =>
+    element("i", { class: `${journal.isDone(each) ? "done" : ""} ${each === step ? "here" : ""}` }),
+  );
   find("#progress").replaceChildren(...marks);
   find("#progress").setAttribute("aria-label", progressOf(lesson));
   const button = (command) => card.querySelector(`[data-command=${command}]`);

@@ -12,7 +12,8 @@ export const PARTS = {
 
 const UNKNOWN_AGE = 1;
 
-export const isAnswered = ({ prediction, tries, text }) => Boolean((prediction ?? null) !== null || tries?.length || text);
+export const isAnswered = ({ prediction, tries, text }) =>
+  Boolean((prediction ?? null) !== null || tries?.length || text);
 
 /** Later than `before`, even if that came from a device whose clock is ahead. */
 export const timeAfter = (before = 0) => Math.max(Date.now(), before + 1);
@@ -20,7 +21,8 @@ export const timeAfter = (before = 0) => Math.max(Date.now(), before + 1);
 /** The one version that replaces all of `versions`. `change` has its `text`, or says `removed`. */
 export function rewritten(versions, device, change) {
   const seen = {};
-  for (const version of versions) for (const [who, time] of Object.entries(version.seen)) seen[who] = Math.max(time, seen[who] ?? 0);
+  for (const version of versions)
+    for (const [who, time] of Object.entries(version.seen)) seen[who] = Math.max(time, seen[who] ?? 0);
   return [{ text: "", removed: false, ...change, seen: { ...seen, [device]: timeAfter(timeOf({ seen })) } }];
 }
 
@@ -48,9 +50,23 @@ export function merged(...journals) {
   const answers = {};
   for (const key of stepsIn(sides)) {
     const of = (side) => side.answers[key] ?? {};
-    const asked = winner(`question/${key}`, (side, time) => [time, Boolean(of(side).reveal), `${of(side).prediction ?? ""}`, of(side).question ?? ""]);
-    const tried = winner(`tries/${key}`, (side, time) => [Boolean(of(side).solved), time, of(side).tries?.length ?? 0, `${of(side).tries}`]);
-    answers[key] = { ...only(of(asked), PARTS.question), ...only(of(tried), PARTS.tries), text: textOf(versions[`text/${key}`] ?? []) };
+    const asked = winner(`question/${key}`, (side, time) => [
+      time,
+      Boolean(of(side).reveal),
+      `${of(side).prediction ?? ""}`,
+      of(side).question ?? "",
+    ]);
+    const tried = winner(`tries/${key}`, (side, time) => [
+      Boolean(of(side).solved),
+      time,
+      of(side).tries?.length ?? 0,
+      `${of(side).tries}`,
+    ]);
+    answers[key] = {
+      ...only(of(asked), PARTS.question),
+      ...only(of(tried), PARTS.tries),
+      text: textOf(versions[`text/${key}`] ?? []),
+    };
   }
   const entries = [...new Map(sides.flatMap((side) => side.entries).map((entry) => [entry.id, entry])).values()]
     .filter(({ id }) => versions[`note/${id}`].some(({ removed }) => !removed))
@@ -66,13 +82,19 @@ function withHistory(journal) {
     whole.versions[`note/${id}`] = versionsOf(note, whole.versions[`note/${id}`]);
     whole.places[id] ??= { place: at + 1, step, changed: 0 };
   }
-  for (const [key, { text }] of Object.entries(journal.answers)) whole.versions[`text/${key}`] = versionsOf(text, whole.versions[`text/${key}`]);
+  for (const [key, { text }] of Object.entries(journal.answers))
+    whole.versions[`text/${key}`] = versionsOf(text, whole.versions[`text/${key}`]);
   return whole;
 }
 
 function stepsIn(sides) {
   const items = sides.flatMap(({ versions, changed }) => Object.keys({ ...versions, ...changed }));
-  return new Set(items.map((item) => item.match(/^(?:text|question|tries)\/(.*)/s)?.[1]).filter(Boolean).sort());
+  return new Set(
+    items
+      .map((item) => item.match(/^(?:text|question|tries)\/(.*)/s)?.[1])
+      .filter(Boolean)
+      .sort(),
+  );
 }
 
 const timeOf = ({ seen }) => Math.max(0, ...Object.values(seen));
@@ -84,12 +106,15 @@ const greatest = (all, rank) => [...all].sort(by(rank)).at(-1);
 /** Oldest first. Of two that have seen the same, one stays. */
 function newest(versions) {
   const sorted = [...versions].sort(by((each) => [timeOf(each), each.text, `${Object.entries(each.seen).sort()}`]));
-  return sorted.filter((one, at) => !sorted.some((other, place) => hasSeen(other, one) && (!hasSeen(one, other) || place < at)));
+  return sorted.filter(
+    (one, at) => !sorted.some((other, place) => hasSeen(other, one) && (!hasSeen(one, other) || place < at)),
+  );
 }
 
 /** One of unknown age that stands whole inside another is taken for its earlier state. */
 function textsOf(versions) {
-  const isEarlier = (one) => timeOf(one) <= UNKNOWN_AGE && versions.some(({ text }) => text !== one.text && text.includes(one.text));
+  const isEarlier = (one) =>
+    timeOf(one) <= UNKNOWN_AGE && versions.some(({ text }) => text !== one.text && text.includes(one.text));
   return [...new Set(versions.filter((each) => each.text && !isEarlier(each)).map(({ text }) => text))];
 }
 

@@ -18,7 +18,8 @@ export function morph(region, wanted, isTyped = (_input) => false) {
 
 /** Fill a `holder` that the server has left empty. Its next answer leaves these `children` alone. */
 export function paintInto(holder, attributes, children) {
-  const list = holder.firstElementChild ?? holder.appendChild(element("div", { ...attributes, "data-is-local": "true" }));
+  const list =
+    holder.firstElementChild ?? holder.appendChild(element("div", { ...attributes, "data-is-local": "true" }));
   morph(list, element("div", {}, ...children));
 }
 

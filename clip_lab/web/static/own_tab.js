@@ -27,7 +27,8 @@ export function open(toKeep) {
     delete window.workToTakeAlong; // a reload of that tab must not take it again
     return packed;
   };
-  window.workWasTaken = (handles) => handles.forEach((handle) => storage.put(`upload/${handle}`, { ...work.upload(handle), isTaken: true }));
+  window.workWasTaken = (handles) =>
+    handles.forEach((handle) => storage.put(`upload/${handle}`, { ...work.upload(handle), isTaken: true }));
   return window.open(address, "clip-lab") ? undefined : address.href;
 }
 
@@ -37,7 +38,14 @@ async function pack(toKeep) {
   const uploads = work.uploads().filter(({ handle, isTaken }) => !isTaken || handle === view?.settings.upload);
   const files = await Promise.all(uploads.map(({ handle }) => work.bytesOf(handle)));
   const records = ["last/", "setup/", "marks", "noted", "owner", "class"].flatMap(storage.entries);
-  return { saved: await journal.whole(), uploads, files, records, toKeep, view: view?.isPrivate && { tab: view.tab, settings: view.settings } };
+  return {
+    saved: await journal.whole(),
+    uploads,
+    files,
+    records,
+    toKeep,
+    view: view?.isPrivate && { tab: view.tab, settings: view.settings },
+  };
 }
 
 /** In the new tab. Returns what is left to do once the page runs: `{ saved, view, toKeep }`. */

@@ -75,7 +75,12 @@ function hearOf(latest = null, ended = []) {
 
 function resume() {
   find("#left-off").hidden = true;
-  resuming = act("resume", () => ({ bookmark }), undefined, () => find("#running").hidden && showOnly("lessons"));
+  resuming = act(
+    "resume",
+    () => ({ bookmark }),
+    undefined,
+    () => find("#running").hidden && showOnly("lessons"),
+  );
 }
 
 /** One from before a restart is first given back, and then the server's is heard anew. */
@@ -104,7 +109,8 @@ function settleOn(latest) {
   if (latest?.moves !== bookmark?.moves) root.remove("inviting");
   if (latest?.code !== bookmark?.code) ledger = undefined;
   // A double tap or a bounce must neither reveal a vote that it has just opened, nor skip the answer.
-  if (latest?.moves !== bookmark?.moves && [latest?.beat, bookmark?.beat].includes("vote")) mayGoOnAt = Date.now() + DOUBLE_TAP_MS;
+  if (latest?.moves !== bookmark?.moves && [latest?.beat, bookmark?.beat].includes("vote"))
+    mayGoOnAt = Date.now() + DOUBLE_TAP_MS;
   storeClass((bookmark = latest), ledger);
   find("#left-off").hidden = true;
   showOnly(latest ? "running" : "lessons");
@@ -118,7 +124,11 @@ async function act(path, fields = () => ({}), signal = new AbortController().sig
     onWait();
     say(`${why} Trying again.`);
   };
-  const { answer, refusal } = await server.patiently(() => server.job(`present/${path}`, request, signal, ({ text }) => say(text)), signal, wait);
+  const { answer, refusal } = await server.patiently(
+    () => server.job(`present/${path}`, request, signal, ({ text }) => say(text)),
+    signal,
+    wait,
+  );
   if (refusal && path === "resume") settleOn(null);
   say(refusal ?? "");
   if (answer && "bookmark" in answer) settleOn(answer.bookmark);
@@ -136,7 +146,12 @@ function move(where) {
   moving = moving.then(async () => {
     if (signal.aborted || !bookmark || (where.by > 0 && clickedAt < mayGoOnAt)) return;
     const { moves } = bookmark;
-    await act("move", () => ({ moves, ...where }), signal, () => (isStuck = true));
+    await act(
+      "move",
+      () => ({ moves, ...where }),
+      signal,
+      () => (isStuck = true),
+    );
     if (!signal.aborted) isStuck = false;
   });
 }
@@ -167,7 +182,10 @@ const COMMANDS = {
   next: () => advance(1),
   back: () => advance(-1),
   invite: () => root.toggle("inviting", !root.contains("inviting") && (role === "remote" || !find(".in-lobby"))),
-  fullScreen: () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen()).catch(() => {}),
+  fullScreen: () =>
+    (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen()).catch(
+      () => {},
+    ),
   open: ({ entry }) => open(entry),
   close(dataset) {
     if (role === "remote" && "isShown" in dataset) moderate("open");
@@ -198,11 +216,29 @@ const COMMANDS = {
 };
 
 // A clicker sends Page Up and Down, and B or a full stop to blank the screen.
-const KEYS = { ArrowRight: "next", PageDown: "next", ArrowLeft: "back", PageUp: "back", Escape: "close", q: "invite", f: "fullScreen", b: "takeAllDown", ".": "takeAllDown" };
+const KEYS = {
+  ArrowRight: "next",
+  PageDown: "next",
+  ArrowLeft: "back",
+  PageUp: "back",
+  Escape: "close",
+  q: "invite",
+  f: "fullScreen",
+  b: "takeAllDown",
+  ".": "takeAllDown",
+};
 
 addEventListener("keydown", (event) => {
   const command = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
-  if (!command || find("#running").hidden || (targetOf(event).matches("select, input") && !event.key.startsWith("Page")) || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (
+    !command ||
+    find("#running").hidden ||
+    (targetOf(event).matches("select, input") && !event.key.startsWith("Page")) ||
+    event.ctrlKey ||
+    event.metaKey ||
+    event.altKey
+  )
+    return;
   event.preventDefault();
   if (command === "close") root.remove("inviting");
   if (!event.repeat) COMMANDS[command]({});

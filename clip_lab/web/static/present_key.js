@@ -33,5 +33,7 @@ export function storedClass() {
 }
 
 export function storeClass(bookmark, ledger) {
-  attempt(() => localStorage.setItem("clip-lab-class", JSON.stringify({ version: 3, saved: Date.now(), bookmark, ledger })));
+  attempt(() =>
+    localStorage.setItem("clip-lab-class", JSON.stringify({ version: 3, saved: Date.now(), bookmark, ledger })),
+  );
 }

@@ -92,7 +92,8 @@ export function answer(control, repaint) {
   const verdict = find(".finding");
   if (!control || !verdict) return;
   // What is being worked with stays under the finger, and a verdict out of sight is echoed.
-  if (control.isConnected && staysPut && !find("[data-reveal]")) scrollBy(0, control.getBoundingClientRect().top - before.top);
+  if (control.isConnected && staysPut && !find("[data-reveal]"))
+    scrollBy(0, control.getBoundingClientRect().top - before.top);
   const { top, bottom } = verdict.getBoundingClientRect();
   if (top >= 0 && bottom <= innerHeight) return;
   if (!staysPut) (verdict.closest("#result-lead") ? panel : verdict).scrollIntoView({ block: "start" });
@@ -124,7 +125,10 @@ export function markStale(isStale) {
  * @param {boolean} [how.isGood] nothing has gone wrong
  */
 export function say(text, { control, action, more = [], isGood = false } = {}) {
-  const message = Object.assign(document.createElement("p"), { className: `notice said ${isGood ? "good" : ""}`, textContent: text });
+  const message = Object.assign(document.createElement("p"), {
+    className: `notice said ${isGood ? "good" : ""}`,
+    textContent: text,
+  });
   message.setAttribute("role", isGood ? "status" : "alert");
   message.dataset.isLocal = "true";
   message.append(...more);
@@ -140,7 +144,9 @@ export function say(text, { control, action, more = [], isGood = false } = {}) {
   }
   let place = control?.isConnected && control.closest(".fields, .chips, .pair");
   while (place?.nextElementSibling?.matches(".said")) place = place.nextElementSibling;
-  place ? place.after(message) : find(!panel.hidden ? "#notices" : find("#lesson").hidden ? "#class-notices" : "#step").append(message);
+  place
+    ? place.after(message)
+    : find(!panel.hidden ? "#notices" : find("#lesson").hidden ? "#class-notices" : "#step").append(message);
   if (control || action) message.scrollIntoView({ block: "nearest" });
 }
 
@@ -149,7 +155,9 @@ export function filledIn(button) {
   const form = button.closest("[data-form]");
   clearMessages();
   if (![...form.querySelectorAll("input")].every((input) => input.reportValidity())) return [];
-  return [...form.querySelectorAll("input:not([type=radio]), input:checked")].map((input) => (input.type === "number" ? input.valueAsNumber : input.value));
+  return [...form.querySelectorAll("input:not([type=radio]), input:checked")].map((input) =>
+    input.type === "number" ? input.valueAsNumber : input.value,
+  );
 }
 
 export function clearMessages() {

@@ -15,7 +15,8 @@ const NO_CONNECTION = "No connection to the lab.";
 async function post(path, body, signal, headers = {}) {
   const options = { method: "POST", body, signal, headers: { "X-Page": PAGE, ...headers } };
   const response = await reaching(fetch(`page/${path}`, options));
-  if (response.status === 403 && path.startsWith("present/")) throw new Refused("That is not this lab's presenter key.");
+  if (response.status === 403 && path.startsWith("present/"))
+    throw new Refused("That is not this lab's presenter key.");
   if (response.status === 422) throw new Refused(await reaching(response.text()));
   if (response.status === 413) throw new Refused("The host refused that as too large.");
   if (response.status === 503 && isOfType(response, "text/plain")) throw new TryAgain(await reaching(response.text()));
@@ -24,7 +25,8 @@ async function post(path, body, signal, headers = {}) {
 }
 
 const isOfType = (response, type) => response.headers.get("Content-Type")?.startsWith(type);
-const postJson = (path, fields, signal) => post(path, JSON.stringify(fields), signal, { "Content-Type": "application/json" });
+const postJson = (path, fields, signal) =>
+  post(path, JSON.stringify(fields), signal, { "Content-Type": "application/json" });
 const resultIn = async (response) => (await reaching(response.json())).at(-1);
 
 function reaching(promise) {
@@ -114,7 +116,7 @@ async function stream(path, request, signal, onEvent) {
     }
     const reader = response.body.getReader();
     const decoder = new TextDecoder();
-    for (let unread = ""; ; ) {
+    for (let unread = ""; ;) {
       const { value, done } = await reaching(reader.read());
       if (done || signal.aborted) throw new TryAgain(NO_CONNECTION);
       clearTimeout(watchdog);

@@ -8,7 +8,11 @@ let timer;
 
 export async function watchStatus(isFresh = false) {
   clearTimeout(timer);
-  if (!isFresh) await server.status().then((html) => morph(line, parsed(html)), () => {});
+  if (!isFresh)
+    await server.status().then(
+      (html) => morph(line, parsed(html)),
+      () => {},
+    );
   clearTimeout(timer);
   if (line.querySelector("[data-may-change]")) timer = setTimeout(watchStatus, 4000);
 }

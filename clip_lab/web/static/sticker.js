@@ -20,7 +20,9 @@ export function redrawSticker() {
   const clean = stage && document.querySelector("img[data-clean]");
   if (!clean || !controls) return canvas.remove();
   const [scored, asked] = [JSON.parse(stage.dataset.scored), JSON.parse(controls.dataset.look)];
-  const look = Object.fromEntries(Object.entries(asked).map(([field, value]) => [field, drafts.untried(field) ?? value]));
+  const look = Object.fromEntries(
+    Object.entries(asked).map(([field, value]) => [field, drafts.untried(field) ?? value]),
+  );
   const differs = (one, other) => Object.keys(scored).some((name) => String(one[name]).trim() !== String(other[name]));
   const isDrawn = String(asked.which) === String(scored.which) && differs(look, scored);
   const finding = document.querySelector("#result-lead .finding");
@@ -65,7 +67,8 @@ function draw(clean, look) {
   const text = fitted(pen, look, turn);
   const paper = isLight(pen, look.colour) ? "#141414" : "white";
   const margin = 0.22 * Math.min(text.tall, 0.25 * width);
-  const paperWidth = { sticker: text.wide + 2 * margin, mirror: text.wide + 2 * margin, bar: 3 * width }[look.style] ?? 0;
+  const paperWidth =
+    { sticker: text.wide + 2 * margin, mirror: text.wide + 2 * margin, bar: 3 * width }[look.style] ?? 0;
   Object.assign(pen, { globalAlpha: Number(look.opacity), textAlign: "center" });
   for (const [x, y] of centres(look, text.turned)) {
     pen.setTransform(1, 0, 0, 1, x, y);
@@ -83,7 +86,10 @@ function fitted(pen, { word, size, font }, turn) {
   const [cos, sin] = [Math.abs(Math.cos(turn)), Math.abs(Math.sin(turn))];
   for (let pixels = size * Math.min(canvas.width, canvas.height); ; pixels *= 0.93) {
     pen.font = FONTS[font].replace("SIZE", `${pixels}px`);
-    const lines = word.trim().split("\n").flatMap((paragraph) => wrapped(pen, paragraph));
+    const lines = word
+      .trim()
+      .split("\n")
+      .flatMap((paragraph) => wrapped(pen, paragraph));
     const boxes = lines.map((line) => pen.measureText(line));
     const [step, ascent] = [pixels * LINE_HEIGHT, boxes[0].actualBoundingBoxAscent];
     const wide = Math.max(...boxes.map(({ width }) => width));
@@ -106,7 +112,10 @@ function wrapped(pen, paragraph) {
 }
 
 function centres({ style, x, y }, ink) {
-  const [xs, ys] = [[x, canvas.width, ink[0]], [y, canvas.height, ink[1]]].map(([share, side, size]) => {
+  const [xs, ys] = [
+    [x, canvas.width, ink[0]],
+    [y, canvas.height, ink[1]],
+  ].map(([share, side, size]) => {
     if (style !== "tiled") return [Math.min(Math.max(share * side, size / 2 + 2), side - size / 2 - 2)];
     const count = Math.min(6, Math.max(1, Math.floor(side / (size + 0.6 * ink[1]))));
     return Array.from({ length: count }, (_, number) => ((number + 0.5) * side) / count);

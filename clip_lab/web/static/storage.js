@@ -64,7 +64,9 @@ export async function clear() {
 }
 
 function save(name, changes) {
-  return transact(name, "readwrite", (store) => changes.map(([key, value]) => (value === undefined ? store.delete(key) : store.put(value, key))));
+  return transact(name, "readwrite", (store) =>
+    changes.map(([key, value]) => (value === undefined ? store.delete(key) : store.put(value, key))),
+  );
 }
 
 function hear(message) {
@@ -73,7 +75,10 @@ function hear(message) {
 }
 
 function apply(change, isFromElsewhere = false) {
-  for (const [held, changed] of [[records, change.records], [unsavedFiles, change.files]]) {
+  for (const [held, changed] of [
+    [records, change.records],
+    [unsavedFiles, change.files],
+  ]) {
     if (change.isCleared) held.clear();
     for (const [key, value] of changed ?? []) value === undefined ? held.delete(key) : held.set(key, value);
   }

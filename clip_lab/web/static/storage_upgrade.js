@@ -17,7 +17,8 @@ export function upgrade(request, oldVersion) {
   values.onsuccess = () => {
     for (const [at, key] of keys.result.entries()) {
       const [[kind, tab], value] = [String(key).split("/"), values.result[at]];
-      if (kind === "last") VIEWS_OF_VERSION_1[tab]?.forEach((view) => records.put({ ...value, view }, `${key}/${view}`));
+      if (kind === "last")
+        VIEWS_OF_VERSION_1[tab]?.forEach((view) => records.put({ ...value, view }, `${key}/${view}`));
       if (kind === "upload" && value.settings) records.put({ ...value, setup: value.settings }, key);
     }
   };

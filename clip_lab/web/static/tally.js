@@ -11,14 +11,19 @@ const MOST_ROWS = 50;
 const holder = () => document.querySelector("[data-tally]");
 /** `{ gallery, query, k, isMarked }`, and `gold` and `rank` if it has one. */
 const searchOnScreen = () => JSON.parse(holder().dataset.tally);
-const isFor = ({ gallery, query }) => (mark) => mark.gallery === gallery && mark.query === query;
+const isFor =
+  ({ gallery, query }) =>
+  (mark) =>
+    mark.gallery === gallery && mark.query === query;
 
 /** With no `gold`, the query's row goes. */
 function setMark({ gallery, query, gold = "", rank = 0 }) {
   const marks = work.marks();
   const at = marks.findIndex(isFor({ gallery, query }));
   const row = gold ? [{ gallery, query, gold, rank }] : [];
-  work.setMarks((at < 0 ? [...marks, ...row] : [...marks.slice(0, at), ...row, ...marks.slice(at + 1)]).slice(-MOST_ROWS));
+  work.setMarks(
+    (at < 0 ? [...marks, ...row] : [...marks.slice(0, at), ...row, ...marks.slice(at + 1)]).slice(-MOST_ROWS),
+  );
 }
 
 /** At the tap, since the next search may begin before the server has answered. */
@@ -33,7 +38,12 @@ export async function agreeWithVerdict() {
   const search = searchOnScreen();
   const mark = work.marks().find(isFor(search));
   if (search.isMarked && search.gold) setMark(search);
-  else if (!search.isMarked && mark?.gold && (await views.change({ gold: mark.gold }, { keepsMessages: true })) === "refused") setMark({ ...search, gold: "" });
+  else if (
+    !search.isMarked &&
+    mark?.gold &&
+    (await views.change({ gold: mark.gold }, { keepsMessages: true })) === "refused"
+  )
+    setMark({ ...search, gold: "" });
 }
 
 export function paint() {
@@ -47,10 +57,18 @@ export function paint() {
     "table",
     {},
     element("thead", {}, row("th", ["Query", "The right picture's rank", ...ks.map((most) => `Hit at ${most}`)])),
-    element("tbody", {}, ...marks.map(({ query, rank }) => row("td", [query, rank, ...ks.map((most) => (rank <= most ? "✓" : "✗"))]))),
+    element(
+      "tbody",
+      {},
+      ...marks.map(({ query, rank }) => row("td", [query, rank, ...ks.map((most) => (rank <= most ? "✓" : "✗"))])),
+    ),
   );
   const sums = ks.map((most) => `recall@${most} is ${hits(most)} of ${marks.length}`).join(", and ");
-  paintInto(holder(), {}, marks.length ? [element("h2", {}, `Your own ${sums}`), table, chip("Start again", "forgetMarks")] : []);
+  paintInto(
+    holder(),
+    {},
+    marks.length ? [element("h2", {}, `Your own ${sums}`), table, chip("Start again", "forgetMarks")] : [],
+  );
 }
 
 export const COMMANDS = {

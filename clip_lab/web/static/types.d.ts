@@ -1,7 +1,8 @@
 // What the type checker cannot know of the page. No browser reads this.
 
 /** The page selects HTML elements only: some of them inputs or pictures. */
-type PageElement = HTMLElement & Partial<Pick<HTMLInputElement, "value" | "defaultValue" | "disabled" | "src"> & Pick<HTMLImageElement, "complete">>;
+type PageElement = HTMLElement &
+  Partial<Pick<HTMLInputElement, "value" | "defaultValue" | "disabled" | "src"> & Pick<HTMLImageElement, "complete">>;
 
 interface ParentNode {
   querySelector<K extends keyof HTMLElementTagNameMap>(tag: K): HTMLElementTagNameMap[K] | null;

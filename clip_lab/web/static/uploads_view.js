@@ -12,7 +12,11 @@ const addresses = new Map(); // an upload's handle -> { address, isConverted }, 
 
 export function paint() {
   const [strip, gallery] = ["[data-uploads]", "[data-own-gallery]"].map((it) => document.querySelector(it));
-  if (strip) paintInto(strip, { class: "chips strip", role: "group", "aria-label": "Your own" }, [...uploadChips(strip.dataset.uploads), ...setupChips()]);
+  if (strip)
+    paintInto(strip, { class: "chips strip", role: "group", "aria-label": "Your own" }, [
+      ...uploadChips(strip.dataset.uploads),
+      ...setupChips(),
+    ]);
   if (gallery) paintInto(gallery, { class: "columns" }, work.uploads(work.GALLERY_TAB).map(galleryRow));
   for (const input of document.querySelectorAll("input[data-caption]")) {
     const caption = work.upload(input.dataset.caption)?.caption ?? "";
@@ -23,9 +27,11 @@ export function paint() {
 
 function uploadChips(chosen) {
   const tab = currentTab();
-  const resume = (title, handle, isChosen) => chip(title, "resume", { "data-handle": handle, "data-key": handle, "aria-pressed": String(isChosen) });
+  const resume = (title, handle, isChosen) =>
+    chip(title, "resume", { "data-handle": handle, "data-key": handle, "aria-pressed": String(isChosen) });
   const newestFirst = work.uploads(tab).reverse();
-  if (work.TABS_OF_MANY.includes(tab)) return newestFirst.length ? [resume("Your photos", newestFirst[0].handle, Boolean(chosen))] : [];
+  if (work.TABS_OF_MANY.includes(tab))
+    return newestFirst.length ? [resume("Your photos", newestFirst[0].handle, Boolean(chosen))] : [];
   return newestFirst.map(({ handle, name }, at) => {
     if (tab === work.TABLE_TAB) return resume(name.slice(0, 30), handle, handle === chosen);
     const button = resume(at ? "Earlier" : "Your photo", handle, handle === chosen);
@@ -37,15 +43,23 @@ function uploadChips(chosen) {
 /** The way back to the student's own vectors and attacks on gallery pictures, other than the one on screen. */
 function setupChips() {
   const now = views.current()?.settings ?? {};
-  const others = work.setups(currentTab()).filter((setup) => Object.keys(setup).some((name) => setup[name] !== now[name]));
+  const others = work
+    .setups(currentTab())
+    .filter((setup) => Object.keys(setup).some((name) => setup[name] !== now[name]));
   return others.slice(0, MOST_SETUPS).map((setup) => {
-    const title = setup.vectors ? "Your vectors" : `Your ${(setup.label ?? setup.picture).slice(-20)} + “${setup.word?.slice(0, 20) ?? ""}”`;
+    const title = setup.vectors
+      ? "Your vectors"
+      : `Your ${(setup.label ?? setup.picture).slice(-20)} + “${setup.word?.slice(0, 20) ?? ""}”`;
     return chip(title, undefined, { "data-set": JSON.stringify(setup) });
   });
 }
 
 function galleryRow({ handle, name }) {
-  const caption = { "aria-label": `Caption for ${name}`, placeholder: "Describe it", maxlength: limits.captionCharacters };
+  const caption = {
+    "aria-label": `Caption for ${name}`,
+    placeholder: "Describe it",
+    maxlength: limits.captionCharacters,
+  };
   return element(
     "div",
     { class: "own", "data-key": handle },

@@ -76,7 +76,8 @@ export async function meant(control) {
     const { request, outcome } = unanswered;
     const ending = await outcome;
     if (ending === "refused" || (ending === "replaced" && !unanswered)) return undefined; // or stopped
-    if (ending === "replaced" && unanswered.request !== request) return decline("The view changed first. Tap that again.");
+    if (ending === "replaced" && unanswered.request !== request)
+      return decline("The view changed first. Tap that again.");
   }
   screen.clearMessages();
   if (drafts.isAnyUntried()) return decline("What you typed has not been run yet. Run it, and then tap this again.");
@@ -107,7 +108,10 @@ export function arrive({ tab = screen.firstTab, changes = [], scroll, ...rest },
   screen.showTab(screen.isTab(tab) ? tab : screen.firstTab, request.settings.view);
   const left = takeUpAgain(request);
   if (!left) return ask(request, { ...cause, scroll, isNewEntry: false });
-  return ask({ ...request, changes: [...left.request.changes, ...changes], isArrival: false }, { typed: left.cause.typed });
+  return ask(
+    { ...request, changes: [...left.request.changes, ...changes], isArrival: false },
+    { typed: left.cause.typed },
+  );
 }
 
 /** What was on its way when this view was left, unless the view or its subject has changed since. */
@@ -162,7 +166,9 @@ export function stop() {
   const stopped = unanswered;
   const run = () => (stopped ? ask(stopped.request, stopped.cause) : refresh({}));
   stay();
-  screen.say("Stopped. What was finished is kept, and so is everything that you added.", { action: { title: "Go on", run } });
+  screen.say("Stopped. What was finished is kept, and so is everything that you added.", {
+    action: { title: "Go on", run },
+  });
 }
 
 /** @returns {ViewRequest} */
@@ -199,7 +205,11 @@ function ask(request, cause) {
 async function fetchView(request, cause, signal, settle) {
   let isAccepted = false;
   const showResult = (html) => {
-    accept({ ...offered, result: html }, request, isAccepted ? { ...cause, isNewEntry: false, scroll: undefined } : cause);
+    accept(
+      { ...offered, result: html },
+      request,
+      isAccepted ? { ...cause, isNewEntry: false, scroll: undefined } : cause,
+    );
     isAccepted = true;
     settle("accepted");
   };
@@ -218,7 +228,10 @@ async function fetchView(request, cause, signal, settle) {
     if (tries) watchStatus(); // the server may be another one by now
     return answer;
   };
-  const onWait = (why) => screen.showWorking(`${why} This view will fill in by itself.${work.exists() ? " All that you added is safe." : ""}`);
+  const onWait = (why) =>
+    screen.showWorking(
+      `${why} This view will fill in by itself.${work.exists() ? " All that you added is safe." : ""}`,
+    );
   const { answer, refusal } = await server.patiently(attempt, signal, onWait);
   if (signal.aborted) return;
   if (refusal) settle("refused");
@@ -266,7 +279,8 @@ function accept(view, request, cause) {
   if (cause.scroll !== undefined) scrollTo(0, cause.scroll);
   if (cause.isForgotten) return;
   const isOwnSetup = request.changes.some((changes) => !("picture" in changes));
-  for (const { name } of work.remember(view, isOwnSetup)) screen.say(`To make room, your oldest upload here (${name}) was removed.`);
+  for (const { name } of work.remember(view, isOwnSetup))
+    screen.say(`To make room, your oldest upload here (${name}) was removed.`);
 }
 
 /** With the last result, or at least with the controls. */

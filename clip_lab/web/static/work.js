@@ -20,7 +20,10 @@ export const lastViewIn = (tab) => storage.get(`last/${tab}`)?.view;
 export const privateView = (key) => storage.get(`view/${key}`);
 
 /** A view of an upload can quote its caption after the upload itself has been removed. */
-export const exists = () => ["upload/", "view/", "setup/", "marks", "entry/", "answer/", "name", "class"].some((prefix) => storage.entries(prefix).length);
+export const exists = () =>
+  ["upload/", "view/", "setup/", "marks", "entry/", "answer/", "name", "class"].some(
+    (prefix) => storage.entries(prefix).length,
+  );
 export const hasSeenContentNote = () => Boolean(storage.get("noted"));
 export const marks = () => storage.get("marks") ?? [];
 export const setMarks = (all) => storage.put("marks", all.length ? all : undefined);
@@ -53,7 +56,11 @@ export async function add(tab, name, fingerprint, bytes) {
 /** An upload as another copy of the lab has it. */
 export async function adopt(record, bytes) {
   await storage.putFile(record.handle, bytes);
-  await store(`upload/${record.handle}`, { ...record, isTaken: false, name: upload(record.handle)?.name ?? unusedName(record.tab, record.name) });
+  await store(`upload/${record.handle}`, {
+    ...record,
+    isTaken: false,
+    name: upload(record.handle)?.name ?? unusedName(record.tab, record.name),
+  });
 }
 
 /** The changes that show an upload as it was last shown. Those that are shown together share theirs. */
@@ -67,12 +74,15 @@ export function wayBackTo(handle) {
  * What the student has made of gallery pictures or typed as vectors, as the changes that show each again. The latest is first.
  * @returns {Record<string, any>[]}
  */
-export const setups = (tab) => newestFirst(`setup/${tab}/`).map(([, { setup, gallery, picture }]) => ({ ...filledIn(setup), gallery, picture }));
+export const setups = (tab) =>
+  newestFirst(`setup/${tab}/`).map(([, { setup, gallery, picture }]) => ({ ...filledIn(setup), gallery, picture }));
 
 /** A view's own last settings, and the subject as the student left it in any view of that tab. */
 export function wayBackToView(tab, view) {
   const inTab = storage.get(`last/${tab}`) ?? {};
-  return view ? { tab, settings: storage.get(`last/${tab}/${view}`) ?? { view }, subject: inTab } : { tab, settings: inTab };
+  return view
+    ? { tab, settings: storage.get(`last/${tab}/${view}`) ?? { view }, subject: inTab }
+    : { tab, settings: inTab };
 }
 
 export function noteOpened(tab, view) {
@@ -133,7 +143,8 @@ export function remember({ tab, settings, subject, setup, link }, isOwnSetup) {
   storage.put(`last/${tab}`, view ? { ...storage.get(`last/${tab}`), ...subject, view } : settings);
   if (settings.consent && !hasSeenContentNote()) storage.put("noted", true);
   if (!handle) {
-    if (isOwnSetup && Object.keys(setup).length) putBounded("setup/", `${tab}/${gallery ?? ""}/${picture ?? ""}`, { gallery, picture, setup });
+    if (isOwnSetup && Object.keys(setup).length)
+      putBounded("setup/", `${tab}/${gallery ?? ""}/${picture ?? ""}`, { gallery, picture, setup });
     return [];
   }
   update(handle, { settings, setup, link });
@@ -152,7 +163,9 @@ export function keepPrivateView(settings, key = newToken()) {
 
 function putBounded(prefix, name, value) {
   storage.put(prefix + name, { ...value, added: Date.now() });
-  newestFirst(prefix).slice(MOST_OF_A_KIND).forEach(([old]) => storage.put(old));
+  newestFirst(prefix)
+    .slice(MOST_OF_A_KIND)
+    .forEach(([old]) => storage.put(old));
 }
 
 /** Phones call every photo image.jpg. */
