@@ -65,5 +65,5 @@ endef
 system-packages:
 	@$(call apt,$$(cat packages.txt),echo "Optional and not installed:" $$missing "(the objects gallery and more fonts).")
 
-browser: .venv/.dev
+browser: .venv/.dev system-packages  # apt runs once at a time
 	@command -v chromium >/dev/null || { $(call apt,chromium,$(BIN)/playwright install chromium); }

@@ -17,6 +17,7 @@ from tests.support import ROOT
 GUIDE = (ROOT / "docs" / "development.md").read_text("utf-8")
 WALK = """
 import json, sys
+from clip_lab.attacks import self_check, writing
 from clip_lab.course.card import step_card
 from clip_lab.course.journal import Answer
 from clip_lab.course.keeping import keep
@@ -24,6 +25,7 @@ from clip_lab.course.grading.recomputing import Recomputer
 from clip_lab.course.steps import Steps
 from tests.web.student import Lab, Student
 
+writing.PRACTICE_PICTURES, self_check.ATTACKS = 4, 2  # random weights learn nothing from more
 lab = Lab(*sys.argv[1:], course="course.toml")
 student, steps, (step,) = Student(lab), Steps(lab.course), lab.course.steps
 card = step_card(steps, step, "", Answer(prediction=0.5), [], student.access())
