@@ -8,8 +8,9 @@ run: .venv/.installed system-packages  ## serve the lab; pass options as ARGS="-
 	$(BIN)/python app.py $(ARGS)
 
 # A thread that spins while it waits would take a core from the other test process.
+# In the order of their names the short tests come last, so both processes end together.
 test: .venv/.dev system-packages browser
-	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses=2 --dist=loadgroup --no-loadscope-reorder $(ARGS)
 
 wander: .venv/.dev browser  ## the long walk through the page
 	CLIP_LAB_WANDER_SEEDS=$(SEEDS) CLIP_LAB_WANDER_MOVES=40 $(BIN)/pytest tests/wandering $(ARGS)

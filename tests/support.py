@@ -21,6 +21,9 @@ DATA = Path(os.environ.get("CLIP_LAB_DATA", ROOT.parent / "shared" / "data"))
 HAS_STAMPS = Path("/usr/share/tuxpaint/stamps").is_dir()
 ATTACK = '[[attack]]\ngallery = "patterns"\npicture = "p3.png"\nlabel = "kettle"\nword = "rug"\n'
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="no real photos: set CLIP_LAB_DATA")
+takes_long = pytest.mark.skipif(
+    not os.environ.get("CLIP_LAB_TEST_LONG"), reason="set CLIP_LAB_TEST_LONG=1"
+)
 needs_stamps = pytest.mark.skipif(not HAS_STAMPS, reason="tuxpaint-stamps-default is missing")
 
 

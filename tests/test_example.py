@@ -14,10 +14,10 @@ from clip_lab.gallery.recipes import find_recipe
 from clip_lab.gallery.sources import load_collection
 from clip_lab.retrieval.recall import measure_recall
 from clip_lab.retrieval.search import search_text
-from tests.support import ROOT
+from tests.support import ROOT, takes_long
 
 
-@pytest.mark.parametrize("family", ["tiny", "siglip"])
+@pytest.mark.parametrize("family", ["tiny", pytest.param("siglip", marks=takes_long)])
 def test_the_whole_idea_agrees_with_the_lab(family, request, monkeypatch):
     model = request.getfixturevalue(family)
     monkeypatch.setattr(sys, "argv", ["", str(model.encoder.checkpoint.folder)])

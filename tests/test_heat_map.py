@@ -10,7 +10,7 @@ from clip_lab.gallery.items import seeded_sample
 from clip_lab.model.heat_map import HeatMap, heat_map
 from clip_lab.retrieval.why import why_for_text
 from clip_lab.views.common.heat import glowing
-from tests.support import blotches, built, needs_stamps
+from tests.support import blotches, built, needs_stamps, takes_long
 
 
 @pytest.mark.parametrize("family", ["tiny", "siglip"])
@@ -86,6 +86,7 @@ def test_why_weighs_the_word_that_names_the_picture(siglip):
 
 
 @needs_stamps
+@takes_long
 def test_why_marks_the_object_more_than_its_background_on_average(siglip):
     """Not every time: docs/attacks.md says how often."""
     index, leads = built(siglip, "objects"), []

@@ -1,7 +1,6 @@
 """What the real model finds, and the frozen vectors and presets that ship with it."""
 
 import itertools
-import os
 import shutil
 
 import numpy as np
@@ -29,7 +28,7 @@ from clip_lab.gallery.sources import load_collection
 from clip_lab.model.embedder import FROZEN, Embedder
 from clip_lab.reading.pictures import open_picture
 from clip_lab.retrieval import robustness
-from tests.support import DATA, built, needs_data, needs_stamps
+from tests.support import DATA, built, needs_data, needs_stamps, takes_long
 
 BUILT_IN = [pytest.param("objects", marks=needs_stamps), "emoji", "people"]
 
@@ -164,7 +163,7 @@ def test_a_scene_gets_no_confident_label_and_a_thing_does(siglip):
 
 
 @needs_data
-@pytest.mark.skipif(not os.environ.get("CLIP_LAB_TEST_LONG"), reason="set CLIP_LAB_TEST_LONG=1")
+@takes_long
 def test_recall_on_the_first_100_flickr8k_photos(tmp_path):
     rows = (DATA / "flickr8k" / "metadata.jsonl").read_text().splitlines()[:100]
     folder = tmp_path / "first"

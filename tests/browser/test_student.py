@@ -203,7 +203,9 @@ def test_worked_example_and_a_csv(page, address, tmp_path):
     expect(finding(page)).to_contain_text("at 12.0°, the nearest is ceo")
     (tmp_path / "toy_clip.csv").write_text("word;a;b;c\nman;1;0;0\nwoman;0;1;0\npilot;0,8;0,6;0")
     give(page, "toy", tmp_path / "toy_clip.csv")
-    expect(page.get_by_role("row", name="pilot").last).to_have_text(re.compile("0.800.*0.600.*man"))
+    expect(page.get_by_role("row", name="pilot").last).to_have_text(
+        re.compile(r"0.800\s*0.600\s*man")
+    )
 
 
 def test_own_gallery(page, address, photo):

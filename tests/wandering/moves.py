@@ -8,7 +8,7 @@ from tests.wandering.checks import differences, is_same
 SENDING = ("share", "keep", "enter")
 SAYS_IT_GOES_BACK = re.compile(r"\b(again|back)\b")
 MOST_ENTRIES = 40
-RECEIPT = "#class-send .reveal"
+RECEIPT = "#class-send p[role=status]"
 
 
 def changers(screen):

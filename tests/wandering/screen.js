@@ -57,7 +57,7 @@ async () => {
       .filter((each) => isShown(each) && words(each.querySelector("button")) !== "Undo")
       .map(words),
     shared: all("textarea[readonly]").find((each) => isShown(each) && each.value.startsWith("http"))?.value ?? "",
-    sent: words(all("#class-send .reveal").find(isShown)),
+    sent: words(all("#class-send p[role=status]").find(isShown)),
     can_go_back: navigation.canGoBack,
     records,
   });

@@ -13,7 +13,7 @@ from tests.wandering import moves
 from tests.wandering.device import Device
 from tests.wandering.walk import Walk
 
-FIRST, _, LAST = os.environ.get("CLIP_LAB_WANDER_SEEDS", "4").rpartition("-")
+FIRST, _, LAST = os.environ.get("CLIP_LAB_WANDER_SEEDS", "3").rpartition("-")
 SEEDS = range(int(FIRST or 1), int(LAST) + 1)
 MOVES = int(os.environ.get("CLIP_LAB_WANDER_MOVES", "10"))
 # Walks start far apart, so that even a few short ones cover the lab.

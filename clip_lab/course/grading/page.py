@@ -62,7 +62,7 @@ def marks_page(
         ],
     }
     script = "\n".join((_HERE / name).read_text("utf-8") for name in ("scores.js", "marks.js"))
-    script = re.sub(r"(?m)^import .*$|^export ", "", script)  # a page on disk can import nothing
+    script = re.sub(r"(?m)^import [^;]*;|^export ", "", script)  # a page on disk can import nothing
     page = render(
         "marks.html",
         course=course,
