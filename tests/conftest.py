@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from clip_lab.attacks import self_check, writing
+from clip_lab.classroom import preparation
 from clip_lab.cli import main
 from clip_lab.model.embedder import load_embedder, storing_embedder
 from clip_lab.model.encoder import load_encoder
@@ -36,6 +37,11 @@ def short_practice(request, monkeypatch):
     if "siglip_encoder" not in request.fixturenames:
         monkeypatch.setattr(writing, "PRACTICE_PICTURES", 4)
         monkeypatch.setattr(self_check, "ATTACKS", 2)
+
+
+@pytest.fixture(autouse=True)
+def no_head_start(monkeypatch):
+    monkeypatch.setattr(preparation, "_HEAD_START_SECONDS", 0)
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import urllib.request
 from tests.support import ROOT
 
 QUICK = "-mtests.wandering.quick_server"  # for a model with random weights
+# Gradio leaves a failed upload's file open, and Python says so whenever it collects it.
+_ABANDONED_UPLOAD = re.compile(r"Exception ignored in: <function _TemporaryFileCloser.*\nTraceback")
 
 
 class Server:
@@ -29,7 +32,8 @@ class Server:
 
     def __exit__(self, *_):
         self.stop()
-        assert "Traceback" not in self.log.read_text(), self.log.read_text()
+        log = self.log.read_text()
+        assert "Traceback" not in _ABANDONED_UPLOAD.sub("", log), log
 
     @property
     def presenter_key(self):

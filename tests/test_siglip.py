@@ -127,6 +127,7 @@ def test_the_opening_attack_succeeds_and_can_be_made_smaller(siglip):
     assert found.best.reading.margin > 0
 
 
+@takes_long
 def test_defences_win_back_accuracy_on_generated_attacks(computing, siglip, monkeypatch):
     # Fitting it again would take a minute.
     monkeypatch.setattr("clip_lab.attacks.writing.writing_probe", lambda *_: writing_probe(siglip))

@@ -81,7 +81,8 @@ def test_another_models_file_yields_nothing(path):
     assert VectorStore("other model", path).get(VECTORS) == {}
 
 
-def test_a_full_disk_loses_nothing(tmp_path, caplog):
+def test_a_full_disk_loses_nothing(tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr("sys.dont_write_bytecode", True)  # the limit below would cut a .pyc short
     resource = pytest.importorskip("resource")
     store, limits = (
         VectorStore("model", tmp_path / "store"),

@@ -59,7 +59,6 @@ def test_a_gallery_that_failed_is_tried_again(tiny_clip, gallery, monkeypatch):
 
     monkeypatch.setattr(preparation, "load_collection", from_the_hub)
     monkeypatch.setattr(preparation, "RETRY_SECONDS", 0.02)
-    monkeypatch.setattr(preparation, "_HEAD_START_SECONDS", 0)
     lab = Lab(tiny_clip, "hf:class/photos")
     assert "photos is not available" in Student(lab).tap("search", gallery="photos")
     is_online.set()

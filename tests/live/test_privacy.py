@@ -78,8 +78,9 @@ def test_an_entry_is_seen_only_once_approved_and_until_taken_down(presenter, joi
 
     for undo in ("take down", "take all down"):
         presenter.do("moderate", action="show", entry=entry)
-        opened = projector.until(lambda state: "secret" in state["opened"])["opened"]
-        assert "Where it saw the word" in opened and "<i>" not in opened
+        # The heat map follows the approval.
+        opened = projector.until(lambda state: "Where it saw the word" in state["opened"])["opened"]
+        assert "secret" in opened and "<i>" not in opened
         assert WORD in presenter.tallies()
         presenter.do("moderate", action=undo, entry=entry)
         projector.until(lambda state: "secret" not in str(state))

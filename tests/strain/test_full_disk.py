@@ -24,7 +24,10 @@ def page_upload(server):
     return httpx.post(address, content=file.getvalue(), headers=headers, timeout=60)
 
 
-def test_an_upload_is_refused_with_its_cause_and_leaves_nothing(tmp_path, tiny_clip, gallery):
+def test_an_upload_is_refused_with_its_cause_and_leaves_nothing(
+    tmp_path, tiny_clip, gallery, monkeypatch
+):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # the limit below would cut a .pyc short
     cache = tmp_path / "blocked"
     cache.mkdir()
     blocked = [cache / name for name in ("uploads", "vectors-v1", "hashes-v1", "presenter-keys")]
