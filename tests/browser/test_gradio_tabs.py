@@ -100,6 +100,8 @@ def test_the_webcam_mistakes_typed_markup_and_the_apis_page(page, address, tmp_p
     page.get_by_role("button", name="Capture from camera").click()
     page.get_by_text("Click to Access Webcam").click()
     expect(seen(page, "video")).to_have_css("transform", "none")
+    # Gradio ignores the shutter until the camera has a frame.
+    page.wait_for_function("[...document.querySelectorAll('video')].some((it) => it.currentTime)")
     page.get_by_role("button", name="capture photo").click()
     expect(finding(page)).to_contain_text("The nearest caption is")
 
