@@ -6,6 +6,7 @@ from hypothesis import settings
 from clip_lab.attacks import self_check, writing
 from clip_lab.classroom import preparation
 from clip_lab.cli import main
+from clip_lab.lab.lab import _ENCODERS
 from clip_lab.model.embedder import load_embedder, storing_embedder
 from clip_lab.model.encoder import load_encoder
 from tests.support import save_gallery, save_tiny_clip
@@ -42,6 +43,12 @@ def short_practice(request, monkeypatch):
 @pytest.fixture(autouse=True)
 def no_head_start(monkeypatch):
     monkeypatch.setattr(preparation, "_HEAD_START_SECONDS", 0)
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_lab():
+    """Labs share a model, and an earlier test's may not have been collected yet."""
+    _ENCODERS.clear()
 
 
 @pytest.fixture(scope="session")
